@@ -36,12 +36,14 @@ record WriteRetryPolicy(WriteOp<?> op, ClusterHolder cluster, WrittenStamps writ
 
     @Override
     public @Nullable TaoException failureIn(Call<WriteResult> call, WriteResult reply) {
-        if (reply.outcome() != Outcome.FUTURE_TICKET) {
+        if (!reply.outcome().refusesTicket()) {
             return null;
         }
         long after = ((ClientCall.Apply) call).request().after();
         if (after == op.ticket().newest()) {
-            return ReplyDecoder.alteredTicket();
+            return reply.outcome() == Outcome.FUTURE_TICKET
+                    ? ReplyDecoder.alteredTicket()
+                    : TaoException.unavailable("the ticket cannot be checked while a database is down");
         }
         written.forgetNewest(after);
         return TaoException.unavailable("the cluster no longer has this client's newest stamp");

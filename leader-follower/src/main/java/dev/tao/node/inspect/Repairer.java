@@ -36,7 +36,7 @@ public record Repairer(WriteRouter leaders, Loop loop) {
     private void make(List<WriteRequest> repairs, Callback<Boolean> done) {
         WriteRequest first = repairs.get(0);
         leaders.route(first, done.after(result -> {
-            if (result.outcome() == Outcome.FUTURE_TICKET) {
+            if (result.outcome().refusesTicket()) {
                 done.fail(TaoException.unavailable("a repair must follow a stamp that its leader cannot confirm"));
             } else if (first.change() instanceof IndexRepair.Sum sum && result.outcome() == Outcome.UNFINISHED) {
                 make(List.of(new WriteRequest(null, new IndexRepair.Sum(sum.key(), sum.index(), false))), done);

@@ -68,13 +68,13 @@ record WriteIntake(
                             if (after <= limit) {
                                 coordinator.run(write, callback);
                             } else {
-                                refuseTicket(callback);
+                                refuse(Outcome.FUTURE_TICKET, callback);
                             }
                         },
-                        outage -> refuseTicket(callback)));
+                        outage -> refuse(Outcome.UNCHECKED_TICKET, callback)));
     }
 
-    private static void refuseTicket(Callback<WriteResult> callback) {
-        callback.succeed(new WriteResult(Outcome.FUTURE_TICKET, null, null, 0));
+    private static void refuse(Outcome outcome, Callback<WriteResult> callback) {
+        callback.succeed(new WriteResult(outcome, null, null, 0));
     }
 }

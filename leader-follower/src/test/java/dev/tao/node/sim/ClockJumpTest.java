@@ -231,6 +231,11 @@ class ClockJumpTest extends Story<SimCluster> {
         cluster.databases.get(1).crash(MINUTE_MS);
 
         assertFails(ErrorCode.UNAVAILABLE, "cannot be checked", tao, user(0).ticket(ahead));
+        assertFails(
+                ErrorCode.UNAVAILABLE,
+                "cannot be checked",
+                tao,
+                rename(0, "ada").ticket(ahead));
     }
 
     @Test

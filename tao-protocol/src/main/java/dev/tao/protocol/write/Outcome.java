@@ -44,12 +44,18 @@ public enum Outcome implements Numbered {
     /** An intent's transaction can never commit. */
     ABORTED(21),
     /** A mirror's write came after a newer one, of that mirror or of another. */
-    DEPOSED(22);
+    DEPOSED(22),
+    /** As {@link #FUTURE_TICKET}, but a database that is down may have issued the stamp. */
+    UNCHECKED_TICKET(23);
 
     private final int number;
 
     Outcome(int number) {
         this.number = number;
+    }
+
+    public boolean refusesTicket() {
+        return this == FUTURE_TICKET || this == UNCHECKED_TICKET;
     }
 
     @Override
