@@ -192,7 +192,11 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
     }
 
     void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
-        Callbacks.all(
-                writes, (write, made) -> leaders.route(new WriteRequest(null, write).after(afterStamp), made), done);
+        new PacedWrites(leaders, loop)
+                .send(
+                        writes.stream()
+                                .map(write -> new WriteRequest(null, write).after(afterStamp))
+                                .toList(),
+                        done);
     }
 }
