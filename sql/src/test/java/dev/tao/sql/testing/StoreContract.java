@@ -55,6 +55,7 @@ import dev.tao.sql.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -271,6 +272,28 @@ public abstract class StoreContract {
                 .isEqualTo(Map.of(inline, new Transaction.Found(fits, true), edge, partial, object, partial));
         assertThat(transact(7, tx -> List.of(tx.data(edge), tx.data(object))).join())
                 .containsOnly(tooLong.data());
+    }
+
+    @Test
+    void eachOfManyListsGivesItsNewestEdgesUpToItsOwnLimit() {
+        var batch = new TestCommit();
+        Map<ListKey, Integer> limits = new HashMap<>();
+        for (int id = 0; id < 70; id++) {
+            limits.put(new ListKey(id, LIKES), 1 + id % 4);
+            for (int id2 = 1; id2 <= id % 5; id2++) {
+                batch.put(new EdgeKey(id, LIKES, id2), row(id2 / 2, 3));
+            }
+        }
+        batch.commit(store, 0);
+
+        assertThat(transact(0, tx -> tx.newestEdges(limits)).join())
+                .hasSize(70)
+                .allSatisfy((list, edges) -> assertThat(edges)
+                        .extracting(Edge::id2)
+                        .isEqualTo(LongStream.iterate(list.id() % 5, id2 -> id2 > 0, id2 -> id2 - 1)
+                                .limit(limits.get(list))
+                                .boxed()
+                                .toList()));
     }
 
     @Test
