@@ -74,7 +74,7 @@ class MigrationTest {
                 .asString()
                 .doesNotContain(" 0 written", " 0 superseded");
         long before = dualWrites.get();
-        assertThat(run(steps.get(1))).allMatch(done -> done.exit() == 0);
+        assertThat(verify(steps.get(1))).allMatch(done -> done.exit() == 0);
         assertThat(dualWrites).hasValueGreaterThan(before);
 
         // Writes that reach only one side.
@@ -88,7 +88,7 @@ class MigrationTest {
                 .contains(" 1 missing, 1 different, 1 extra");
         run(steps.get(2));
         tao.assocDelete(IDLE_USER, "follows", 1);
-        assertThat(run(steps.get(1))).allMatch(done -> done.exit() == 0);
+        assertThat(verify(steps.get(1))).allMatch(done -> done.exit() == 0);
 
         cutOver = true;
         application.get();
@@ -104,6 +104,20 @@ class MigrationTest {
         old.execute(0, "TRUNCATE follows");
         loadBack(run(steps.get(4)));
         assertThat(run(steps.get(1))).allMatch(done -> done.exit() == 0);
+    }
+
+    /** A row that the application happens to write during every pass is reported as changing, and a user would then verify again. */
+    private List<Cli> verify(String commands) {
+        List<Cli> results = run(commands);
+        for (int retries = 0; retries < 3 && results.stream().anyMatch(MigrationTest::isOnlyChanging); retries++) {
+            results = run(commands);
+        }
+        return results;
+    }
+
+    private static boolean isOnlyChanging(Cli verified) {
+        return verified.out().contains(" 0 missing, 0 different, 0 extra, ")
+                && verified.out().contains(" changing, ");
     }
 
     private void fillOldTables() throws SQLException {
