@@ -52,8 +52,9 @@ public class SqlCostTest extends Story<SqlCluster> {
 
     @BeforeAll
     static void createTables() {
-        tables =
-                new SqlTables(Engine.MYSQL, SCHEMA + "lists: {best_liked: {of: post, per: liked_by, by: liked_by}}", 4);
+        String schema = SCHEMA.replace("post: {fields: {", "post: {fields: {removed: bool, ")
+                + "lists: {best_liked: {of: post, per: liked_by, by: liked_by, unless: removed}}";
+        tables = new SqlTables(Engine.MYSQL, schema, 4);
         counted = Databases.of(JdbcDatabases.open(tables.urls().stream()
                 .map(url -> url + "&queryInterceptors=" + Counter.class.getName())
                 .toList()));
@@ -137,6 +138,17 @@ public class SqlCostTest extends Story<SqlCluster> {
     }
 
     @Test
+    void aCommitReadsNoOwnersOfAnObjectThatItsListLeavesOut() {
+        LongConsumer like = id -> tao.assocAdd(id, "liked_by", id + 1000);
+
+        Cost listed = leastCost(like, id -> {}, id -> tao.objPut("post", id, Fields.of("removed", false)));
+        Cost leftOut = leastCost(like, id -> {}, id -> tao.objPut("post", id, Fields.of("removed", true)));
+        Cost unliked = leastCost(id -> {}, id -> {}, id -> tao.objPut("post", id, Fields.of("removed", true)));
+
+        assertThat(leftOut.roundTrips()).isEqualTo(unliked.roundTrips()).isLessThan(listed.roundTrips());
+    }
+
+    @Test
     void aWriteToAnEmptyListThatIsNotCachedFirstReadsItsCount() {
         Cost cost =
                 leastCost(id -> {}, id -> tao.objPut("user", id, named("Ada")), id -> tao.assocAdd(id, "viewed", 2));
@@ -193,7 +205,7 @@ public class SqlCostTest extends Story<SqlCluster> {
 
     /** MySQL's handler counts include its temporary tables, and MariaDB has no counts for InnoDB alone. */
     private static long rowsWritten() {
-        List<String> counters = tables.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 1
+        List<String> counters = tables.isMariaDb()
                 ? List.of("Handler_write", "Handler_update", "Handler_delete")
                 : List.of("Innodb_rows_inserted", "Innodb_rows_updated", "Innodb_rows_deleted");
         return counters.stream().mapToLong(tables::serverStatus).sum();

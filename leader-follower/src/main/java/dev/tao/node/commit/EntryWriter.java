@@ -59,7 +59,6 @@ final class EntryWriter {
     }
 
     private final Cluster cluster;
-
     private final Map<Integer, LockedShard> shards;
     private final WriteBatch batch;
     private final TombstoneReclaimer tombstones;
@@ -67,7 +66,6 @@ final class EntryWriter {
 
     EntryWriter(Cluster cluster, Map<Integer, LockedShard> shards, WriteBatch batch, TombstoneReclaimer tombstones) {
         this.cluster = cluster;
-
         this.shards = shards;
         this.batch = batch;
         this.tombstones = tombstones;
@@ -183,17 +181,22 @@ final class EntryWriter {
     private void loadOwners() {
         Map<ListKey, Integer> limits = new HashMap<>();
         work.forEach((source, wanted) -> {
-            ListIndex list = indexOf(source);
-            AssocType perList = list.perList();
-            var object = new ObjectKey(source.id(), list.source().number());
-            if (perList != null && (batch.before(object) != null || batch.now(object) != null)) {
+            AssocType perList = indexOf(source).perList();
+            if (perList != null) {
                 var owners = new ListKey(source.id(), perList.number());
-                if (batch.countBefore(owners) > 0) {
+                if (batch.countBefore(owners) > 0 && needsOwners(source, wanted)) {
                     limits.merge(owners, wanted.storedOwnersNeeded(), Math::max);
                 }
             }
         });
         batch.loadNewest(limits);
+    }
+
+    private boolean needsOwners(Source source, Work wanted) {
+        ListIndex list = indexOf(source);
+        return wanted.resendsCandidates
+                || ListEntries.needsOwners(list, source.id(), new View(false, wanted))
+                || ListEntries.needsOwners(list, source.id(), new View(true, wanted));
     }
 
     private void derive(Source source, Work wanted) {

@@ -219,7 +219,9 @@ final class WriteBatch {
 
     /** Returns at least {@code limit} of a list's newest edges, or all, as they were before this commit and without their fields. */
     List<Edge> newestBefore(ListKey list, int limit) {
-        loadNewest(Map.of(list, limit));
+        if (!knowsNewest(list, limit)) {
+            loadNewest(Map.of(list, limit));
+        }
         return requireNonNull(newest.get(list)).edges();
     }
 
@@ -227,14 +229,21 @@ final class WriteBatch {
     void loadNewest(Map<ListKey, Integer> limits) {
         Map<ListKey, Integer> unknown = new HashMap<>();
         limits.forEach((list, limit) -> {
-            Newest known = newest.get(list);
-            if (known == null || !known.covers(limit)) {
+            if (!knowsNewest(list, limit)) {
                 unknown.put(list, limit);
             }
         });
+        if (unknown.isEmpty()) {
+            return;
+        }
         transaction
                 .newestEdges(unknown)
                 .forEach((list, edges) -> newest.put(list, new Newest(edges, requireNonNull(unknown.get(list)))));
+    }
+
+    private boolean knowsNewest(ListKey list, int limit) {
+        Newest known = newest.get(list);
+        return known != null && known.covers(limit);
     }
 
     /** Returns those of the objects that exist. They need not be among the keys that the batch was made with. */

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The entries that an object has in one of the schema's lists. */
 public final class ListEntries {
@@ -19,22 +20,25 @@ public final class ListEntries {
 
     /** Returns the time of each entry, by its key. */
     public static Map<EdgeKey, Long> of(ListIndex list, long id, ShardState state) {
-        Blob data = state.data(new ObjectKey(id, list.source().number()));
+        Blob data = dataOf(list, id, state);
         Map<EdgeKey, Long> entries = new LinkedHashMap<>();
-        if (data == null || list.leavesOut(data)) {
-            return entries;
-        }
-        OptionalLong time = timeOf(list, id, data, state);
-        if (time.isPresent()) {
-            keysOf(list, id, data, state::newestTargets).forEach(key -> entries.put(key, time.getAsLong()));
+        if (data != null) {
+            timeOf(list, id, data, state)
+                    .ifPresent(time ->
+                            keysOf(list, id, data, state::newestTargets).forEach(key -> entries.put(key, time)));
         }
         return entries;
     }
 
+    /** Whether {@link #of} asks who the object's owners are. It does not for one that the list leaves out. */
+    public static boolean needsOwners(ListIndex list, long id, ShardState state) {
+        Blob data = dataOf(list, id, state);
+        return data != null && timeOf(list, id, data, state).isPresent();
+    }
+
     /** Returns the keys at which it has an entry, or may have had one until its last change. */
     public static List<EdgeKey> candidates(ListIndex list, long id, ShardState state) {
-        Blob data = Objects.requireNonNullElse(
-                state.data(new ObjectKey(id, list.source().number())), Blob.EMPTY);
+        Blob data = Objects.requireNonNullElse(dataOf(list, id, state), Blob.EMPTY);
         return underEachOwner(list, id, data, state::newestTargets).toList();
     }
 
@@ -56,7 +60,15 @@ public final class ListEntries {
         return owners.map(owner -> keyOf(list, owner, id));
     }
 
+    private static @Nullable Blob dataOf(ListIndex list, long id, ShardState state) {
+        return state.data(new ObjectKey(id, list.source().number()));
+    }
+
+    /** Empty if the object has no entries. */
     private static OptionalLong timeOf(ListIndex list, long id, Blob data, ShardState state) {
+        if (list.leavesOut(data)) {
+            return OptionalLong.empty();
+        }
         if (list.bySum() != null) {
             return OptionalLong.of(state.sum(list.bySum(), id));
         }

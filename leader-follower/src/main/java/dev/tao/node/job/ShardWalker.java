@@ -80,9 +80,12 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
     void writeToEach(JobState job, IntFunction<Write> write, Callback<StepResult> done) {
         int first = job.progress().shard();
         int end = Math.min(first + STEP_WRITTEN_SHARDS, lastShard() + 1);
-        writeAll(
-                IntStream.range(first, end).mapToObj(write).toList(),
-                Math.max(Math.max(job.horizon(), job.cutoff()), job.progress().awaited()),
+        long afterStamp =
+                Math.max(Math.max(job.horizon(), job.cutoff()), job.progress().awaited());
+        // Gates and markers need no pacing, since a commit reads and writes them together.
+        Callbacks.<WriteRequest, WriteResult>all(
+                requestsOf(IntStream.range(first, end).mapToObj(write), afterStamp),
+                leaders::route,
                 done.mapping(results -> new StepResult(job.at(end, ScanCursor.START), end > lastShard())));
     }
 
@@ -192,11 +195,11 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
     }
 
     void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
-        new PacedWrites(leaders, loop)
-                .send(
-                        writes.stream()
-                                .map(write -> new WriteRequest(null, write).after(afterStamp))
-                                .toList(),
-                        done);
+        new PacedWrites(leaders, loop).send(requestsOf(writes.stream(), afterStamp), done);
+    }
+
+    private static List<WriteRequest> requestsOf(Stream<Write> writes, long afterStamp) {
+        return writes.map(write -> new WriteRequest(null, write).after(afterStamp))
+                .toList();
     }
 }

@@ -46,6 +46,10 @@ public final class SqlTables implements AutoCloseable {
         return TestDatabases.queryLong(connections.get(database), sql);
     }
 
+    public boolean isMariaDb() {
+        return TestDatabases.isMariaDb(connections.get(0));
+    }
+
     /** Returns a counter of the first database's MySQL server. */
     public long serverStatus(String name) {
         try (Statement statement = connections.get(0).createStatement();

@@ -83,8 +83,8 @@ final class ChaosCluster implements AutoCloseable {
 
     /** Sets up the databases and starts the nodes, without waiting for the nodes to be ready. */
     void start(String schema, boolean fakeClocks) throws IOException, InterruptedException {
-        clocks = fakeClocks ? new FakeClocks(environment) : null;
         isMariaDb = MysqlServer.isMariaDb(environment);
+        clocks = fakeClocks ? new FakeClocks(environment, isMariaDb) : null;
         for (String name : List.of("db1", "db2", "replica-1", "replica-2")) {
             MysqlServer server = MysqlServer.start(
                     environment,

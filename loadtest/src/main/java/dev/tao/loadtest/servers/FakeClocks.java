@@ -21,8 +21,9 @@ public final class FakeClocks {
     private final ProcessEnvironment environment;
     private final Path library;
     private final Path libraryWithoutWaits;
+    private final Path libraryForServers;
 
-    public FakeClocks(ProcessEnvironment environment) throws IOException {
+    public FakeClocks(ProcessEnvironment environment, boolean serversAreMariaDb) throws IOException {
         this.environment = environment;
         this.library =
                 findLibrary(Program.find(environment, "faketime", "faketime").file());
@@ -32,11 +33,12 @@ public final class FakeClocks {
                 environment.folder().resolve(LIBRARY),
                 Files.readString(library, ISO_8859_1).replace("pthread_cond_timedwait", "pthread_cond_left_out_"),
                 ISO_8859_1);
+        this.libraryForServers = serversAreMariaDb ? library : libraryWithoutWaits;
     }
 
     /** The environment of a database server, whose clock is right until {@link #set} is called. */
     public Map<String, String> forServer(String name) throws IOException {
-        return environment(name, MysqlServer.isMariaDb(environment) ? library : libraryWithoutWaits);
+        return environment(name, libraryForServers);
     }
 
     public Map<String, String> forJava(String name) throws IOException {

@@ -59,9 +59,7 @@ class AccountTest {
 
     @Test
     void mySqlsDefaultLoginWithoutTlsIsRefusedWithItsCure() {
-        assumeTrue(
-                databases.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 0,
-                "MariaDB's default login needs no TLS");
+        assumeTrue(!databases.isMariaDb(), "MariaDB's default login needs no TLS");
 
         assertRefused(
                 () -> JdbcDatabases.init(List.of(url + "&sslMode=DISABLED"), SCHEMA, OptionalInt.of(1)),

@@ -99,7 +99,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         var thaw = new CompletableFuture<Boolean>();
         var frozen = new AtomicBoolean();
         // Inside a transaction, MariaDB lets these outrank wait_timeout.
-        Store lenient = isMariaDb()
+        Store lenient = databases.isMariaDb()
                 ? openWith("sessionVariables=idle_transaction_timeout=600,idle_readonly_transaction_timeout=600,"
                         + "idle_write_transaction_timeout=600")
                 : store;
@@ -199,7 +199,7 @@ class MySqlStoreTest extends JdbcStoreContract {
     @Test
     void aTransactionSeesAndOverwritesWhatWasCommittedAfterItsFirstRead() {
         // The default from MariaDB 11.6, under which REPEATABLE READ would refuse the write.
-        Store strict = isMariaDb() ? openWith("sessionVariables=innodb_snapshot_isolation=ON") : store;
+        Store strict = databases.isMariaDb() ? openWith("sessionVariables=innodb_snapshot_isolation=ON") : store;
         new TestCommit().count(LIST, 1).commit(strict, 7);
 
         strict.transact(Set.of(7), false, tx -> {
@@ -233,11 +233,7 @@ class MySqlStoreTest extends JdbcStoreContract {
         return databases.open(url + (url.contains("?") ? "&" : "?") + options);
     }
 
-    private boolean isMariaDb() {
-        return databases.queryLong(0, "SELECT VERSION() LIKE '%MariaDB%'") == 1;
-    }
-
     private String isolationVariable() {
-        return isMariaDb() ? "tx_isolation" : "transaction_isolation";
+        return databases.isMariaDb() ? "tx_isolation" : "transaction_isolation";
     }
 }

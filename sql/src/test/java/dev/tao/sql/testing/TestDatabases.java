@@ -101,6 +101,18 @@ public final class TestDatabases implements AutoCloseable {
         }
     }
 
+    public boolean isMariaDb() {
+        try (Connection connection = connect(0)) {
+            return isMariaDb(connection);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static boolean isMariaDb(Connection connection) {
+        return queryLong(connection, "SELECT VERSION() LIKE '%MariaDB%'") == 1;
+    }
+
     @Override
     public void close() {
         while (!cleanUps.isEmpty()) {

@@ -71,7 +71,7 @@ public final class SourceDatabase implements AutoCloseable {
     }
 
     public boolean isMariaDb() {
-        return TestDatabases.queryLong(connection, "SELECT VERSION() LIKE '%MariaDB%'") == 1;
+        return TestDatabases.isMariaDb(connection);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tao.system.mirror;
 
+import dev.tao.sql.testing.TestDatabases;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -41,7 +42,7 @@ final class Session implements AutoCloseable {
             throw new Failure("connecting", e);
         }
         run("SET sql_mode = 'STRICT_ALL_TABLES'");
-        isMariaDb = value("SELECT VERSION()").contains("MariaDB");
+        isMariaDb = TestDatabases.isMariaDb(connection);
     }
 
     boolean isMariaDb() {
