@@ -21,7 +21,7 @@ final class JobPlans {
     JobPlans(Databases databases, Loop loop, Timings timings, SchemaManager schemas, WriteRouter leaders) {
         ClusterHolder cluster = databases.cluster();
         var reader = new ClusterReader(databases, loop);
-        var walker = new ShardWalker(databases, loop, leaders);
+        var walker = new ShardWalker(databases, loop, leaders, new PacedWrites(leaders, loop));
         var outboxes = new OutboxDrain(reader);
         var intents = new IntentDrain(reader, walker);
         var lists = new ListWalker(databases, loop);

@@ -171,7 +171,7 @@ record Referrers(Databases databases, ClusterReader reader, ShardWalker walker, 
 
     /**
      * Returns how far ahead to put the next horizon. An object that is written all the time is always past one that had to be
-     * stored first.
+     * stored first. The lead is sure to cover only a step's first batch, whose commit moves the shards' stamps past it.
      */
     private long leadMicros(Cascade before, Cascade after, int tried) {
         boolean triedAll = tried == before.pending().size();

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps by which a job goes through the shards, a few at a time. Each ends its phase after the last shard. */
-record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
+record ShardWalker(Databases databases, Loop loop, WriteRouter leaders, PacedWrites paced) {
     /** Few enough that other writers hardly notice a step. */
     static final int STEP_ROWS = 200;
 
@@ -195,7 +195,7 @@ record ShardWalker(Databases databases, Loop loop, WriteRouter leaders) {
     }
 
     void writeAll(List<Write> writes, long afterStamp, Callback<List<WriteResult>> done) {
-        new PacedWrites(leaders, loop).send(requestsOf(writes.stream(), afterStamp), done);
+        paced.send(requestsOf(writes.stream(), afterStamp), done);
     }
 
     private static List<WriteRequest> requestsOf(Stream<Write> writes, long afterStamp) {

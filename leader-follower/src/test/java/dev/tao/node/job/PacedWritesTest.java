@@ -12,6 +12,7 @@ import dev.tao.protocol.write.WriteResult;
 import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -25,19 +26,22 @@ class PacedWritesTest {
     private final List<Integer> commitSizes = new ArrayList<>();
     private final List<WriteResult> results = new ArrayList<>();
     private final List<TaoException> failures = new ArrayList<>();
+    private final List<Queued> queued = new ArrayList<>();
+    private final PacedWrites paced =
+            new PacedWrites((request, done) -> queued.add(new Queued(request, done)), scheduler.newLoop());
 
     private record Queued(WriteRequest request, Callback<WriteResult> done) {}
 
     @Test
     void quickWritesTakeOneCommitAfterTheFirst() {
-        runStep(1);
+        runStep(write -> 1);
 
         assertThat(commitSizes).containsExactly(16, 184);
     }
 
     @Test
     void aStepThatIsTooSlowForOneCommitIsMadeInMany() {
-        runStep(20);
+        runStep(write -> 20);
 
         assertThat(results).extracting(WriteResult::stamp).isEqualTo(STAMPS);
         assertThat(commitSizes).allMatch(size -> size <= 25);
@@ -45,15 +49,35 @@ class PacedWritesTest {
 
     @Test
     void nothingIsSentAfterAFailure() {
-        runStep(1000);
+        runStep(write -> 1000);
 
         assertThat(failures).hasSize(1);
         assertThat(commitSizes).containsExactly(16);
     }
 
-    private void runStep(long msPerWrite) {
-        List<Queued> queued = new ArrayList<>();
-        var paced = new PacedWrites((request, done) -> queued.add(new Queued(request, done)), scheduler.newLoop());
+    @Test
+    void aStepWhoseFirstWritesAreCheapFailsOnlyOnce() {
+        LongUnaryOperator cheapAtFirst = write -> write < 16 ? 1 : 100;
+
+        runStep(cheapAtFirst);
+        runStep(cheapAtFirst);
+
+        assertThat(failures).hasSize(1);
+        assertThat(results).extracting(WriteResult::stamp).isEqualTo(STAMPS);
+    }
+
+    @Test
+    void batchesGrowAgainAMinuteAfterAFailure() {
+        runStep(write -> write < 16 ? 1 : 100);
+        scheduler.runFor(60_000);
+        commitSizes.clear();
+
+        runStep(write -> 1);
+
+        assertThat(commitSizes).containsExactly(16, 184);
+    }
+
+    private void runStep(LongUnaryOperator msOfWrite) {
         paced.send(
                 STAMPS.stream()
                         .map(stamp -> new WriteRequest(null, new Write.Gate(0, Gates.NONE)).after(stamp))
@@ -63,7 +87,9 @@ class PacedWritesTest {
             List<Queued> commit = List.copyOf(queued);
             queued.clear();
             commitSizes.add(commit.size());
-            long ms = msPerWrite * commit.size();
+            long ms = commit.stream()
+                    .mapToLong(write -> msOfWrite.applyAsLong(write.request().after()))
+                    .sum();
             scheduler.runFor(ms);
             for (Queued write : commit) {
                 if (ms > LEASE_MS) {
