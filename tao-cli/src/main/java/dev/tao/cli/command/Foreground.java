@@ -26,6 +26,8 @@ final class Foreground {
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(
                         () -> {
+                            // Without this, a stray signal would end the log with no word of why.
+                            LOG.info("shutting down");
                             beforeClose.run();
                             if (!drain.isZero()) {
                                 server.leave();

@@ -12,6 +12,7 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -61,7 +62,13 @@ public final class MirrorCommand extends ClientSubcommand implements Callable<In
             }
         }
         try (Mirror mirror = Mirror.start(destination, settings, Terminal.isOnStderr() ? err() : null)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(mirror::close, "shutdown"));
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(
+                            () -> {
+                                LoggerFactory.getLogger(MirrorCommand.class).info("shutting down");
+                                mirror.close();
+                            },
+                            "shutdown"));
             Throwable cause = Futures.await(mirror.crash());
             if (cause instanceof TaoException refusal) {
                 throw refusal;

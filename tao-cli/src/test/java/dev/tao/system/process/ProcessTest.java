@@ -62,7 +62,7 @@ class ProcessTest {
                     .extracting(Assoc::id2)
                     .containsExactly(ada);
             dev.stop();
-            assertThat(dev.output()).doesNotContain("ERROR", "Exception");
+            assertThat(dev.output()).contains("shutting down").doesNotContain("ERROR", "Exception");
         }
     }
 
