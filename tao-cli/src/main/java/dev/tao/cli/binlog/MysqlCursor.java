@@ -9,10 +9,16 @@ import com.github.shyiko.mysql.binlog.event.MySqlGtid;
 import dev.tao.cli.source.LogHead;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A place in MySQL's log: the set of the transactions that have been read. */
 final class MysqlCursor implements LogCursor {
+    /** A server's UUID, and then intervals and tags. */
+    private static final Pattern OF_ONE_SERVER =
+            Pattern.compile("\\s*[\\p{XDigit}-]{36}(?::(?:\\d+(?:-\\d+)?|[A-Za-z_]\\w{0,31}))++\\s*");
+
     private final GtidSet read;
     private final GtidSet begun;
     private @Nullable MySqlGtid open;
@@ -21,6 +27,10 @@ final class MysqlCursor implements LogCursor {
     private final Map<LogHead, GtidSet> heads = new WeakHashMap<>();
 
     MysqlCursor(String saved) {
+        // The library takes any other text for a tag, which it may then save as an interval.
+        if (!saved.isEmpty() && !Stream.of(saved.split(",")).allMatch(OF_ONE_SERVER.asMatchPredicate())) {
+            throw new IllegalArgumentException("not a set of GTIDs");
+        }
         this.read = new GtidSet(saved);
         this.begun = new GtidSet(saved);
     }
