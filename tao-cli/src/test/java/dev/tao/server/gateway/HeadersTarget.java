@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tao.client.Ticket;
+import dev.tao.client.TicketShards;
 import dev.tao.node.access.Keyring;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.FreshnessBound;
@@ -11,6 +12,7 @@ import dev.tao.protocol.write.RequestId;
 import dev.tao.schema.TaoException;
 import dev.tao.schema.bytes.Blob;
 import dev.tao.server.testing.BareGateway;
+import dev.tao.system.fuzz.EmptyGraph;
 import dev.tao.system.fuzz.Parsing;
 import dev.tao.system.fuzz.Target;
 import io.netty.buffer.Unpooled;
@@ -245,11 +247,13 @@ public final class HeadersTarget implements Target {
         }
     }
 
+    /** Empty if the headers hold no ticket of this cluster. */
     private static Optional<Ticket> ticketOf(HttpRequest request) {
         try {
             return Optional.of(request.headers().getAll("tao-ticket").stream()
-                    .map(Ticket::parse)
-                    .reduce(Ticket.NONE, Ticket::and));
+                            .map(Ticket::parse)
+                            .reduce(Ticket.NONE, Ticket::and))
+                    .filter(ticket -> TicketShards.of(ticket).stream().allMatch(shard -> shard < EmptyGraph.SHARDS));
         } catch (TaoException notTicket) {
             return Optional.empty();
         }

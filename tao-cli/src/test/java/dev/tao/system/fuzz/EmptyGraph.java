@@ -30,10 +30,12 @@ import java.util.Random;
  * Whatever the client sends it must be a call that a node can decode.
  */
 public final class EmptyGraph {
+    public static final int SHARDS = 4;
+
     private final List<Call<?>> calls = Collections.synchronizedList(new ArrayList<>());
     private final Tao tao = Internals.get()
             .newSession(
-                    new ClusterHolder(new Cluster(1, 4, Samples.SCHEMA)),
+                    new ClusterHolder(new Cluster(1, SHARDS, Samples.SCHEMA)),
                     new Node(),
                     new StoppedClock(),
                     new Random(1),

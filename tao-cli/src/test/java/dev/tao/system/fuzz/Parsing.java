@@ -36,8 +36,8 @@ public final class Parsing {
 
     /** What a parser may allocate in all, garbage included. */
     public enum Budget {
-        /** The fixed part is enough for an exception and its stack trace. */
-        BINARY(32 << 10, 128),
+        /** The fixed part is enough for an exception with its stack trace, and for Jazzer's own hooks. */
+        BINARY(64 << 10, 128),
         TEXT(1 << 20, 2 << 10),
         /** For one that plans a query, or reads its input in several ways to find the right one. */
         SEARCH(16 << 20, 32 << 10);
