@@ -62,18 +62,17 @@ public final class MirrorCommand extends ClientSubcommand implements Callable<In
             }
         }
         try (Mirror mirror = Mirror.start(destination, settings, Terminal.isOnStderr() ? err() : null)) {
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(
-                            () -> {
-                                LoggerFactory.getLogger(MirrorCommand.class).info("shutting down");
-                                mirror.close();
-                            },
-                            "shutdown"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(mirror), "shutdown"));
             Throwable cause = Futures.await(mirror.crash());
             if (cause instanceof TaoException refusal) {
                 throw refusal;
             }
             throw new IllegalStateException("the mirror has met a bug in tao and cannot go on", cause);
         }
+    }
+
+    private static void shutDown(Mirror mirror) {
+        LoggerFactory.getLogger(MirrorCommand.class).info("shutting down");
+        mirror.close();
     }
 }
