@@ -1,5 +1,7 @@
 package dev.tao.cli.binlog;
 
+import static java.util.stream.Collectors.joining;
+
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.Event;
@@ -69,7 +71,8 @@ final class MysqlCursor implements LogCursor {
 
     @Override
     public String saved() {
-        return read.toString();
+        // The library's own text may put a server's untagged intervals after a tag, where they read as that tag's.
+        return read.getUUIDSets().stream().map(GtidSet.UUIDSet::toString).collect(joining(","));
     }
 
     private GtidSet setOf(LogHead head) {

@@ -15,7 +15,8 @@ public final class PlacesTarget implements TextTarget {
                 "0-1-42,4294967295-2-7",
                 "file:log.000003",
                 "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5:11-18,\n2174b383-5441-11e8-b90a-c80aa9429562:1-3",
-                "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5:tag:7");
+                "3e11fa47-71ca-11e1-9e33-c80aa9429562:1-5:tag:7",
+                "3e11fa47-71ca-11e1-9e33-c80aa9429562:tag:1-3,3e11fa47-71ca-11e1-9e33-c80aa9429562:1-9");
     }
 
     @Override

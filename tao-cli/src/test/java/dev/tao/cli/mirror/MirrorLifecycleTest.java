@@ -3,6 +3,7 @@ package dev.tao.cli.mirror;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.tao.client.Op;
 import dev.tao.client.Tao;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -90,6 +92,29 @@ class MirrorLifecycleTest {
         assertThat(rig.run("status").out()).contains("Problem: no mirror is running");
         assertThat(rig.run("status", "--json").out()).contains("\"running\" : false");
 
+        try (var log = new LogLines(Mirror.class)) {
+            rig.startMirror();
+            assertThat(rig.object("user", 1)).isEqualTo("{name=Eve}");
+            assertThat(log.containing("cop")).isEmpty();
+        }
+    }
+
+    @Test
+    void resumesWhereAServersTaggedTransactionsCameBeforeItsUntaggedOnes() {
+        assumeFalse(rig.source.isMariaDb(), "only MySQL has tagged GTIDs");
+        UUID server = UUID.randomUUID();
+        rig.startMirror();
+        assertThat(rig.object("user", 1)).isEqualTo("{name=Ada}");
+        commitAs(server + ":batch:1", "INSERT INTO users VALUES (3, 'Cy', 20)");
+        commitAs(server + ":1", "INSERT INTO users VALUES (4, 'Di', 20)");
+        commitAs(server + ":2", "INSERT INTO users VALUES (5, 'Ed', 20)");
+        assertThat(rig.object("user", 5)).isEqualTo("{name=Ed}");
+        await().until(() -> Checkpoint.in(rig.destination.latestMark().progress())
+                .filter(checkpoint -> checkpoint.place().contains(":1-2"))
+                .isPresent());
+        rig.stopMirrors();
+
+        commitAs(server + ":batch:2", "UPDATE users SET name = 'Eve' WHERE id = 1");
         try (var log = new LogLines(Mirror.class)) {
             rig.startMirror();
             assertThat(rig.object("user", 1)).isEqualTo("{name=Eve}");
@@ -243,6 +268,10 @@ class MirrorLifecycleTest {
                         "GRANT REPLICATION CLIENT ON *.* TO 'plain'@'127.0.0.1'",
                         "GRANT REPLICATION SLAVE ON",
                         "the primary key of \"users\" must be one integer column");
+    }
+
+    private void commitAs(String gtid, String statement) {
+        rig.sql("SET gtid_next = '" + gtid + "'", statement, "SET gtid_next = 'AUTOMATIC'");
     }
 
     private Outcome deleteAda(long generation, long floor) {
