@@ -1,5 +1,6 @@
 package dev.tao.cli.command;
 
+import dev.tao.cli.flags.Shutdown;
 import dev.tao.server.Server;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -23,22 +24,17 @@ final class Foreground {
             throws InterruptedException {
         // Halting skips the shutdown hook, which would wait for the role that has crashed.
         var unused = server.crash().thenRun(() -> Runtime.getRuntime().halt(EXIT_ON_BUG));
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> {
-                            // Without this, a stray signal would end the log with no word of why.
-                            LOG.info("shutting down");
-                            beforeClose.run();
-                            if (!drain.isZero()) {
-                                server.leave();
-                                new CompletableFuture<Boolean>()
-                                        .completeOnTimeout(true, drain.toMillis(), TimeUnit.MILLISECONDS)
-                                        .join();
-                            }
-                            server.close();
-                            afterClose.run();
-                        },
-                        "shutdown"));
+        Shutdown.onExit(() -> {
+            beforeClose.run();
+            if (!drain.isZero()) {
+                server.leave();
+                new CompletableFuture<Boolean>()
+                        .completeOnTimeout(true, drain.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+            }
+            server.close();
+            afterClose.run();
+        });
         for (int polls = 0; !server.isReady(); polls++) {
             if (polls == POLLS_BEFORE_WARNING) {
                 LOG.warn(

@@ -1,4 +1,4 @@
-/** What several packages' commands share: their base classes, and the flags that say how to reach a cluster or MySQL. */
+/** What several packages' commands share: their base classes, their shutdown, and the flags that say how to reach a cluster or MySQL. */
 @NullMarked
 package dev.tao.cli.flags;
 

@@ -1,6 +1,7 @@
 package dev.tao.cli.mirror;
 
 import dev.tao.cli.flags.ClientSubcommand;
+import dev.tao.cli.flags.Shutdown;
 import dev.tao.cli.flags.SourceOptions;
 import dev.tao.cli.source.SourceServer;
 import dev.tao.cli.source.SourceSession;
@@ -12,7 +13,6 @@ import dev.tao.schema.ErrorCode;
 import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -62,17 +62,12 @@ public final class MirrorCommand extends ClientSubcommand implements Callable<In
             }
         }
         try (Mirror mirror = Mirror.start(destination, settings, Terminal.isOnStderr() ? err() : null)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> shutDown(mirror), "shutdown"));
+            Shutdown.onExit(mirror::close);
             Throwable cause = Futures.await(mirror.crash());
             if (cause instanceof TaoException refusal) {
                 throw refusal;
             }
             throw new IllegalStateException("the mirror has met a bug in tao and cannot go on", cause);
         }
-    }
-
-    private static void shutDown(Mirror mirror) {
-        LoggerFactory.getLogger(MirrorCommand.class).info("shutting down");
-        mirror.close();
     }
 }

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Runs Jazzer on each target in turn, in a JVM of its own. The {@code fuzz} profile starts it. */
 public final class Fuzzer {
+    private static final int HOOK_BYTES = 32 << 10;
+
     private static Target target;
     private static boolean hasBegun;
 
@@ -89,6 +91,7 @@ public final class Fuzzer {
                         "-XX:+EnableDynamicAgentLoading",
                         // Jazzer's check of Unsafe throws on Netty's queues.
                         "-Dio.netty.noUnsafe=true",
+                        "-D" + Parsing.HOOK_BYTES_PROPERTY + "=" + HOOK_BYTES,
                         "-cp",
                         System.getProperty("java.class.path"),
                         "com.code_intelligence.jazzer.Jazzer",

@@ -34,10 +34,15 @@ public final class Parsing {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
+    /** Added to every budget. {@link Fuzzer} sets it, since Jazzer's hooks allocate too. */
+    static final String HOOK_BYTES_PROPERTY = "tao.fuzz.hook.bytes";
+
+    private static final long HOOK_BYTES = Long.getLong(HOOK_BYTES_PROPERTY, 0);
+
     /** What a parser may allocate in all, garbage included. */
     public enum Budget {
-        /** The fixed part is enough for an exception with its stack trace, and for Jazzer's own hooks. */
-        BINARY(64 << 10, 128),
+        /** The fixed part is enough for an exception and its stack trace. */
+        BINARY(32 << 10, 128),
         TEXT(1 << 20, 2 << 10),
         /** For one that plans a query, or reads its input in several ways to find the right one. */
         SEARCH(16 << 20, 32 << 10);
@@ -64,7 +69,7 @@ public final class Parsing {
     /** The value, or nothing if the parser threw {@code refusal}. It may allocate only in proportion to the input. */
     public static <T> Optional<T> attempt(
             Budget budget, int length, Class<? extends RuntimeException> refusal, Supplier<T> parser) {
-        long bytesMax = budget.fixedBytes + budget.bytesPerByte * length;
+        long bytesMax = HOOK_BYTES + budget.fixedBytes + budget.bytesPerByte * length;
         for (int run = 1; ; run++) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             Optional<T> value = orRefused(refusal, parser);
