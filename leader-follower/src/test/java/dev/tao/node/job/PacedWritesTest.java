@@ -13,6 +13,7 @@ import dev.tao.schema.TaoException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -77,7 +78,28 @@ class PacedWritesTest {
         assertThat(commitSizes).containsExactly(16, 184);
     }
 
+    @Test
+    void batchesStillGrowAfterTheFirstHasFailed() {
+        runStep(write -> 1000);
+        runStep(write -> 1);
+
+        assertThat(commitSizes).containsExactly(16, 16, 184);
+    }
+
+    @Test
+    void batchesStillGrowAfterAQuickFailure() {
+        runStep(write -> 1, commit -> commit.size() > 16);
+        runStep(write -> 1);
+
+        assertThat(failures).hasSize(1);
+        assertThat(commitSizes).containsExactly(16, 184, 16, 184);
+    }
+
     private void runStep(LongUnaryOperator msOfWrite) {
+        runStep(msOfWrite, commit -> false);
+    }
+
+    private void runStep(LongUnaryOperator msOfWrite, Predicate<List<Queued>> isRefused) {
         paced.send(
                 STAMPS.stream()
                         .map(stamp -> new WriteRequest(null, new Write.Gate(0, Gates.NONE)).after(stamp))
@@ -92,8 +114,8 @@ class PacedWritesTest {
                     .sum();
             scheduler.runFor(ms);
             for (Queued write : commit) {
-                if (ms > LEASE_MS) {
-                    write.done().fail(TaoException.unavailable("the lease has lapsed"));
+                if (ms > LEASE_MS || isRefused.test(commit)) {
+                    write.done().fail(TaoException.unavailable("the commit was lost"));
                 } else {
                     write.done()
                             .succeed(new WriteResult(
