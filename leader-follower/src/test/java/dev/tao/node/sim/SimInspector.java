@@ -182,9 +182,10 @@ record SimInspector(SimStore store) implements Inspector {
         });
     }
 
+    /** A client waits for these, so as in the real store they do not queue behind scans or each other. */
     private CompletableFuture<Map<Key, Row>> lookUp(Collection<Key> keys, BiFunction<SimTables, Key, Row> find) {
         List<Key> wanted = List.copyOf(keys);
-        return store.scan(tables -> {
+        return store.query(tables -> {
             wanted.forEach(key -> tables.position(tables.shardOf(key)));
             return SimTransaction.among(wanted, key -> find.apply(tables, key));
         });
