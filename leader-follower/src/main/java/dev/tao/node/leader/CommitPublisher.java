@@ -30,7 +30,7 @@ record CommitPublisher(
         GraphCache cache,
         OutboxRelay relay,
         RoleCounters counters) {
-    /** Reports that a commit which was to remove these outbox entries has ended, whether or not it succeeded. */
+    /** Reports that these outbox entries no longer wait for a commit, whether or not one has removed them. */
     void onRemovalEnded(List<OutboxEntry.Id> entries) {
         entries.forEach(relay::forget);
     }

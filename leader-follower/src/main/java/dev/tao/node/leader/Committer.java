@@ -164,14 +164,26 @@ final class Committer {
         return health;
     }
 
-    /** Removes an outbox row with the next commit. */
+    /**
+     * Removes an outbox row with the next commit. If its shard is no longer led here, there may never be one, so the row
+     * is left to the shard's leader, which delivers it again.
+     */
     void onDelivered(OutboxEntry.Id outboxEntry) {
-        delivered.add(outboxEntry);
+        if (ledShards.leadsIn(store, outboxEntry.shard())) {
+            delivered.add(outboxEntry);
+        } else {
+            publisher.onRemovalEnded(List.of(outboxEntry));
+        }
+    }
+
+    /** Whether outbox rows wait for a commit, which may take a {@link #tick}. */
+    boolean hasRemovals() {
+        return !delivered.isEmpty();
     }
 
     /** Starts a commit if there is work. It runs after the tasks already on the loop, so that their writes join it. */
     private void scheduleCommit() {
-        if (!committing && queue.size() >= awaitedWrites && (hasWrites() || !delivered.isEmpty())) {
+        if (!committing && queue.size() >= awaitedWrites && (hasWrites() || hasRemovals())) {
             committing = true;
             loop.execute(this::commit);
         }

@@ -160,7 +160,10 @@ final class LeaseManager {
         List<Node> alive = failureDetector.alive(state, health.isSettled());
         evictFromTheFuture(state, alive);
         List<Long> candidates = ShardAssignment.candidates(alive);
-        if (self.role() == Node.Role.STAND_IN && !candidates.contains(self.id()) && !ledShards.leadsAnyIn(store)) {
+        if (self.role() == Node.Role.STAND_IN
+                && !candidates.contains(self.id())
+                && !ledShards.leadsAnyIn(store)
+                && !committer.hasRemovals()) {
             lease.release(Callback.of(released -> round.stop(), failure -> retry(failure, round)));
             return;
         }

@@ -1,13 +1,10 @@
 package dev.tao.node.harness;
 
-import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.index.Claims;
-import dev.tao.protocol.write.Write;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SystemTypes;
 import dev.tao.schema.UniqueIndex;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A story on a link aggregator's schema, which declares every kind of index. */
@@ -66,11 +63,6 @@ public abstract class IndexStory extends JobStory {
 
     protected long intents() {
         return rowsOfType("tao_assocs", SystemTypes.INTENTS);
-    }
-
-    /** Matches the commits that hold a write of some class. */
-    protected static Predicate<GroupCommit> holding(Class<? extends Write> kind) {
-        return batch -> batch.writes().stream().anyMatch(write -> kind.isInstance(write.change()));
     }
 
     /** Returns a text whose claim, in a type's first unique key, is on a shard. Each {@code skip} gives another. */

@@ -11,12 +11,15 @@ import dev.tao.client.Result;
 import dev.tao.client.Tao;
 import dev.tao.client.TaoObject;
 import dev.tao.client.WriteOp;
+import dev.tao.node.commit.GroupCommit;
 import dev.tao.protocol.wire.Stat;
+import dev.tao.protocol.write.Write;
 import dev.tao.schema.ErrorCode;
 import dev.tao.schema.Fields;
 import dev.tao.schema.TaoException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
@@ -73,6 +76,11 @@ public abstract class Story<C extends VirtualCluster> {
 
     protected void assertFails(ErrorCode code, String message, Tao client, Op<?> op) {
         assertFails(code, () -> run(client, op)).hasMessageContaining(message);
+    }
+
+    /** Matches the commits that hold a write of some class. */
+    protected static Predicate<GroupCommit> holding(Class<? extends Write> kind) {
+        return batch -> batch.writes().stream().anyMatch(write -> kind.isInstance(write.change()));
     }
 
     protected static Fields named(String name) {
