@@ -141,7 +141,7 @@ final class Committer {
     /** Clears the failure state once no shard of this database is led here, since another leader then reports on it. */
     private void clearFailures() {
         commits.onWritten();
-        failed.onCommitted(LockedRows.NONE);
+        failed.onCommitted(List.of(), LockedRows.NONE);
     }
 
     void onRefusedTakeover(TaoException failure) {
@@ -289,7 +289,7 @@ final class Committer {
 
     private void onCommitted(List<Queued> batch, GroupCommit plan, CommitResult result) {
         publisher.apply(result, plan.expected());
-        failed.onCommitted(result.locks());
+        failed.onCommitted(batch, result.locks());
         if (!result.log().isEmpty()) {
             commits.onWritten();
         }

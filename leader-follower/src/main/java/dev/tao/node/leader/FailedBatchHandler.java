@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps one bad write from failing the rest of its batch. A batch that the database refused is retried cautiously,
  * which avoids locked rows and looks up every request id. If that fails too, the batch is bisected until the write at
- * fault is alone. That write is then a suspect for a while, and its retries are committed alone.
+ * fault is alone. That write is then a suspect for a while, and its retries are committed alone until one succeeds.
  */
 final class FailedBatchHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FailedBatchHandler.class);
@@ -110,8 +110,13 @@ final class FailedBatchHandler {
         return true;
     }
 
-    void onCommitted(LockedRows found) {
+    void onCommitted(List<WriteQueue.Queued> batch, LockedRows found) {
         loneWriteFailed = false;
+        // A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a
+        // commit.
+        if (!failedAloneNanos.isEmpty()) {
+            batch.forEach(write -> failedAloneNanos.remove(subjectOf(write.parsed())));
+        }
         if (!locks.rows().containsAll(found.rows()) || !locks.shards().containsAll(found.shards())) {
             LOG.warn("{}", describe(found));
         } else if (found.isEmpty() && !locks.isEmpty()) {
