@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Compares the indexes of a quiet cluster, hidden ones included, with what a plain model makes of the rows in its databases. */
@@ -81,6 +82,15 @@ final class IndexConvergence {
                 .toList();
     }
 
+    /** Returns the claims that some object calls for, and that none has. */
+    Set<Key> missingClaims() {
+        return schema.indexes()
+                .all(UniqueIndex.class)
+                .flatMap(unique -> holdersOf(unique).keySet().stream())
+                .filter(claim -> all.live(claim) == null)
+                .collect(Collectors.toSet());
+    }
+
     private Stream<String> compare(ListIndex list) {
         Map<Key, Long> expected = new TreeMap<>();
         rowsOf(list.source())
@@ -109,6 +119,17 @@ final class IndexConvergence {
 
     private Stream<String> compare(UniqueIndex unique) {
         Map<Key, Long> stored = timesIn(unique);
+        Map<Key, List<Long>> holders = holdersOf(unique);
+        if (wasRestored) {
+            holders.replaceAll((claim, ids) -> ids.contains(stored.get(claim)) ? List.of(stored.get(claim)) : ids);
+        }
+        Map<Key, List<Long>> claimed = new TreeMap<>();
+        stored.forEach((claim, owner) -> claimed.put(claim, List.of(owner)));
+        return differences(unique, claimed, holders);
+    }
+
+    /** Returns the objects that have each value, by the key of its claim. */
+    private Map<Key, List<Long>> holdersOf(UniqueIndex unique) {
         Map<Key, List<Long>> holders = new TreeMap<>();
         rowsOf(unique.source()).forEach((key, row) -> {
             Object value = fieldsOf(key, row).get(unique.field().name());
@@ -117,12 +138,7 @@ final class IndexConvergence {
                         .add(key.id());
             }
         });
-        if (wasRestored) {
-            holders.replaceAll((claim, ids) -> ids.contains(stored.get(claim)) ? List.of(stored.get(claim)) : ids);
-        }
-        Map<Key, List<Long>> claimed = new TreeMap<>();
-        stored.forEach((claim, owner) -> claimed.put(claim, List.of(owner)));
-        return differences(unique, claimed, holders);
+        return holders;
     }
 
     private Stream<String> compare(ExpiryIndex expiry) {

@@ -72,6 +72,7 @@ public final class SimDatabase {
             for (Mutations mutations : transaction.written) {
                 tables.apply(mutations, Math.max(mutations.latestMicros(), transaction.clockMicros()));
                 history.addAll(mutations.log());
+                sinceAnyRestore.addAll(mutations.log());
                 mutations
                         .log()
                         .forEach(entry -> lostAtNanos.remove(
@@ -115,6 +116,9 @@ public final class SimDatabase {
 
     /** Exceptions that a transaction's body threw and that no fault explains. */
     final List<Throwable> bugs = new ArrayList<>();
+
+    /** What it has committed since {@link Simulation} last restored this database or another. */
+    final List<LogEntry> sinceAnyRestore = new ArrayList<>();
 
     private final Scheduler scheduler;
     private final List<Locks> holding = new ArrayList<>();

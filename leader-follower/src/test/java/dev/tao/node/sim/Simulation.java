@@ -15,6 +15,7 @@ import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -45,6 +47,10 @@ public final class Simulation {
     private static final long CALM_END_MS = 300;
     private static final long POLL_MS = 50;
     private static final long WAIT_MS_MAX = 60_000;
+
+    /** Each restore adds a history's rows to those that the repair job walks, a few at a step. */
+    private static final long WAIT_MS_PER_RESTORE = 20_000;
+
     private static final long EXPIRES_WITHIN_MS = 2000;
 
     /** The coverage that every seed must reach, since it begins with no fault. */
@@ -121,6 +127,7 @@ public final class Simulation {
             closeHistory();
             openHistory();
             lossesSeenBefore = lossesSeen();
+            sim.databases.forEach(database -> database.sinceAnyRestore.clear());
             if (sim.mixesMovesAndRestores) {
                 // A shard may now be in no database, and is then down until the operator recovers it.
                 faults.add(sim.scheduler.now(), UNTIL_CLEARED);
@@ -330,10 +337,11 @@ public final class Simulation {
     }
 
     private void await(Supplier<Optional<String>> awaited) {
-        long endMs = nowMs() + WAIT_MS_MAX;
+        long waitMs = WAIT_MS_MAX + (histories.size() - 1) * WAIT_MS_PER_RESTORE;
+        long endMs = nowMs() + waitMs;
         for (Optional<String> what = awaited.get(); what.isPresent(); what = awaited.get()) {
             if (nowMs() > endMs) {
-                throw new AssertionError("after a minute, it is still waiting for " + what.get());
+                throw new AssertionError("after " + waitMs / 1000 + " s, it is still waiting for " + what.get());
             }
             sim.scheduler.runFor(POLL_MS);
         }
@@ -359,13 +367,22 @@ public final class Simulation {
         boolean seen = lossesSeen().entrySet().stream()
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
         counts.put("losses_repaired_automatically", seen ? 1L : 0L);
-        if ((!seen || recoveredShards)
+        if ((!seen || recoveredShards || aSharedValueWasGivenUp())
                 && !(Convergence.inversesAgree(sim)
                         && new IndexConvergence(sim, true).differences().isEmpty())) {
             sim.await(probe.callAsync(Admin.resendInverses()));
             awaitQuiet();
             counts.put("losses_repaired_on_request", 1L);
         }
+    }
+
+    /** When one of two objects with the same unique value gives it up, only another repair claims it for the other. */
+    private boolean aSharedValueWasGivenUp() {
+        Set<Key> missing = new IndexConvergence(sim, true).missingClaims();
+        return sim.databases.stream()
+                .flatMap(database -> database.sinceAnyRestore.stream())
+                .flatMap(entry -> entry.rowChanges().stream())
+                .anyMatch(change -> change.row().deleted() && missing.contains(change.key()));
     }
 
     private Map<VirtualNode, Long> lossesSeen() {
