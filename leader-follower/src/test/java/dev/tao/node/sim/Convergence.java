@@ -110,6 +110,8 @@ final class Convergence {
             }
             keys.removeIf(key ->
                     key.typeIndex() == SystemTypes.INTENTS || sim.schema().isRemoved(key.typeIndex()));
+            // A timer writes these even in a quiet cluster, so a cache may be a commit behind.
+            keys.removeIf(key -> key.typeIndex() == SystemTypes.PURGES);
             Map<Read, CompletableFuture<ReadResponse>> replies = new LinkedHashMap<>();
             keys.stream()
                     .map(key -> readOf(sim, key))
