@@ -8,6 +8,7 @@ import dev.tao.protocol.async.Loop;
 import dev.tao.protocol.async.Periodic;
 import dev.tao.sql.OutboxEntry;
 import dev.tao.sql.Store;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Walks one database's outbox, over and over, and delivers what a crash or a failure left there. */
 record OutboxPoller(Store store, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay) {
@@ -32,11 +33,16 @@ record OutboxPoller(Store store, Loop loop, Timings timings, LedShards ledShards
                 return;
             }
             OutboxEntry.Id last = entries.get(entries.size() - 1).id();
+            var hasGoneOn = new AtomicBoolean();
+            Runnable goOn = () -> {
+                if (!hasGoneOn.getAndSet(true)) {
+                    deliverAfter(last, done);
+                }
+            };
             // It goes on past failures, so that a database that is down holds up nothing bound for the others.
-            Callbacks.all(
-                    entries.stream().filter(this::isLedHere).toList(),
-                    relay::redeliver,
-                    Callback.always(() -> deliverAfter(last, done)));
+            Callbacks.all(entries.stream().filter(this::isLedHere).toList(), relay::redeliver, Callback.always(goOn));
+            // A message may be parked behind an intent whose resolution is on a later page, or must be sent again.
+            loop.schedule(timings.ms(Timing.OUTBOX_POLL), goOn);
         }));
     }
 

@@ -149,6 +149,8 @@ final class OutboxRelay {
                                     delivery.messages().forEach(message -> onMessage.accept(message, stored));
                                 },
                                 failure -> {
+                                    // At once, since the entry's other messages may be parked until this one arrives.
+                                    forget(id);
                                     ended.fail(failure);
                                     delivery.messages().forEach(message -> onMessage.accept(message, null));
                                 })),
@@ -160,7 +162,6 @@ final class OutboxRelay {
                         },
                         failure -> {
                             checkForLoss.run();
-                            forget(id);
                             done.fail(failure);
                         }));
     }
