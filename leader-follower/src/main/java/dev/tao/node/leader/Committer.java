@@ -141,7 +141,7 @@ final class Committer {
     /** Clears the failure state once no shard of this database is led here, since another leader then reports on it. */
     private void clearFailures() {
         commits.onWritten();
-        failed.onCommitted(List.of(), LockedRows.NONE);
+        failed.onCommitted(LockedRows.NONE);
     }
 
     void onRefusedTakeover(TaoException failure) {
@@ -176,14 +176,14 @@ final class Committer {
         }
     }
 
-    /** Whether outbox rows wait for a commit, which may take a {@link #tick}. */
-    boolean hasRemovals() {
-        return !delivered.isEmpty();
+    /** Commits the removals that wait. A stand-in gets no {@link #tick} in a database where it is not needed. */
+    void flushRemovals() {
+        scheduleCommit();
     }
 
     /** Starts a commit if there is work. It runs after the tasks already on the loop, so that their writes join it. */
     private void scheduleCommit() {
-        if (!committing && queue.size() >= awaitedWrites && (hasWrites() || hasRemovals())) {
+        if (!committing && queue.size() >= awaitedWrites && (hasWrites() || !delivered.isEmpty())) {
             committing = true;
             loop.execute(this::commit);
         }
@@ -289,7 +289,8 @@ final class Committer {
 
     private void onCommitted(List<Queued> batch, GroupCommit plan, CommitResult result) {
         publisher.apply(result, plan.expected());
-        failed.onCommitted(batch, result.locks());
+        failed.onCommitted(result.locks());
+        failed.clearSuspects(batch, result);
         if (!result.log().isEmpty()) {
             commits.onWritten();
         }

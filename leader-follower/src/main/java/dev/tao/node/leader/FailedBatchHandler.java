@@ -2,6 +2,7 @@ package dev.tao.node.leader;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tao.node.commit.CommitResult;
 import dev.tao.node.commit.LockedRows;
 import dev.tao.node.commit.ParsedWrite;
 import dev.tao.node.timing.Timing;
@@ -30,7 +31,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps one bad write from failing the rest of its batch. A batch that the database refused is retried cautiously,
  * which avoids locked rows and looks up every request id. If that fails too, the batch is bisected until the write at
- * fault is alone. That write is then a suspect for a while, and its retries are committed alone until one succeeds.
+ * fault is alone. That write is then a suspect for a while, and its retries are committed alone. So are other
+ * writes to its row, until one succeeds.
  */
 final class FailedBatchHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FailedBatchHandler.class);
@@ -42,7 +44,7 @@ final class FailedBatchHandler {
     private final Loop loop;
     private final Timings timings;
     private final Deque<List<WriteQueue.Queued>> retries = new ArrayDeque<>();
-    private final Map<String, Long> failedAloneNanos = new HashMap<>();
+    private final Map<Object, Long> failedAloneNanos = new HashMap<>();
     private LockedRows locks = LockedRows.NONE;
     private boolean loneWriteFailed;
     private long logDueNanos;
@@ -71,7 +73,7 @@ final class FailedBatchHandler {
         }
         failedAloneNanos.values().removeIf(when -> loop.nanoTime() - when > timings.nanos(Timing.SUSPECT_MEMORY));
         Map<Boolean, List<WriteQueue.Queued>> bySuspicion = batch.stream()
-                .collect(Collectors.partitioningBy(write -> failedAloneNanos.containsKey(subjectOf(write.parsed()))));
+                .collect(Collectors.partitioningBy(write -> namesOf(write).anyMatch(failedAloneNanos::containsKey)));
         requireNonNull(bySuspicion.get(true)).forEach(write -> retries.addLast(List.of(write)));
         return requireNonNull(bySuspicion.get(false));
     }
@@ -99,7 +101,7 @@ final class FailedBatchHandler {
             retries.addFirst(again.subList(0, again.size() / 2));
             return false;
         }
-        failedAloneNanos.put(subjectOf(batch.get(0).parsed()), loop.nanoTime());
+        namesOf(batch.get(0)).forEach(name -> failedAloneNanos.put(name, loop.nanoTime()));
         logLoneFailure(batch.get(0).parsed(), failure);
         batch.get(0).callback().fail(failure);
         // Two in a row show that the fault is the database's, and that the rest would only fail one by one.
@@ -110,13 +112,17 @@ final class FailedBatchHandler {
         return true;
     }
 
-    void onCommitted(List<WriteQueue.Queued> batch, LockedRows found) {
-        loneWriteFailed = false;
-        // A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a
-        // commit.
-        if (!failedAloneNanos.isEmpty()) {
-            batch.forEach(write -> failedAloneNanos.remove(subjectOf(write.parsed())));
+    /** A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a commit. */
+    void clearSuspects(List<WriteQueue.Queued> batch, CommitResult result) {
+        for (int i = 0; i < batch.size() && !failedAloneNanos.isEmpty(); i++) {
+            if (result.decisions().get(i).isPresent()) {
+                namesOf(batch.get(i)).forEach(failedAloneNanos::remove);
+            }
         }
+    }
+
+    void onCommitted(LockedRows found) {
+        loneWriteFailed = false;
         if (!locks.rows().containsAll(found.rows()) || !locks.shards().containsAll(found.shards())) {
             LOG.warn("{}", describe(found));
         } else if (found.isEmpty() && !locks.isEmpty()) {
@@ -149,6 +155,13 @@ final class FailedBatchHandler {
                     failure.getMessage(),
                     failure.code() == ErrorCode.INTERNAL ? failure.getCause() : null);
         }
+    }
+
+    /** What a write is suspected by: its row, and its request id, which a good write to that row does not clear. */
+    private Stream<Object> namesOf(WriteQueue.Queued write) {
+        return Stream.concat(
+                Stream.of(subjectOf(write.parsed())),
+                Stream.ofNullable(write.parsed().request().requestId()));
     }
 
     private String subjectOf(ParsedWrite write) {

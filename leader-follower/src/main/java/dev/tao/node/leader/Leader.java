@@ -159,7 +159,7 @@ public final class Leader implements LeaderRole {
                         new LeaseManager(
                                 self, store, databases, loop, timings, cache, ledShards, links, clock, claimer,
                                 committer, counters));
-                starters.add(new OutboxPoller(store, loop, timings, ledShards, relay)::start);
+                starters.add(new OutboxPoller(store, loop, timings, ledShards, relay, committer)::start);
                 starters.add(new LogTrimmer(store, databases, loop, timings, ledShards, clock)::start);
             }
             if (self.role() == Node.Role.STAND_IN) {

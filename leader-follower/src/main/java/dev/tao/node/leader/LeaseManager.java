@@ -160,10 +160,7 @@ final class LeaseManager {
         List<Node> alive = failureDetector.alive(state, health.isSettled());
         evictFromTheFuture(state, alive);
         List<Long> candidates = ShardAssignment.candidates(alive);
-        if (self.role() == Node.Role.STAND_IN
-                && !candidates.contains(self.id())
-                && !ledShards.leadsAnyIn(store)
-                && !committer.hasRemovals()) {
+        if (self.role() == Node.Role.STAND_IN && !candidates.contains(self.id()) && !ledShards.leadsAnyIn(store)) {
             lease.release(Callback.of(released -> round.stop(), failure -> retry(failure, round)));
             return;
         }

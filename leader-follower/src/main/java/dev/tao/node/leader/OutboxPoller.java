@@ -11,12 +11,14 @@ import dev.tao.sql.Store;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Walks one database's outbox, over and over, and delivers what a crash or a failure left there. */
-record OutboxPoller(Store store, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay) {
+record OutboxPoller(
+        Store store, Loop loop, Timings timings, LedShards ledShards, OutboxRelay relay, Committer committer) {
     private static final int PAGE_ENTRIES = 500;
 
     void start() {
         new Periodic(loop, round -> {
                     Callback<Boolean> done = round.thenRepeatAfter(timings.ms(Timing.OUTBOX_POLL));
+                    committer.flushRemovals();
                     if (ledShards.leadsAnyIn(store)) {
                         deliverAfter(OutboxEntry.Id.BEFORE_ALL, done);
                     } else {

@@ -28,12 +28,11 @@ import dev.tao.schema.write.Inverse;
 import dev.tao.sql.OutboxEntry;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +60,8 @@ final class OutboxRelay {
     private final Consumer<OutboxEntry.Id> onDelivered;
     private final Redactor redactor;
 
-    /** Entries that are on their way, or delivered and about to be removed. They are not sent again. */
-    private final Set<OutboxEntry.Id> underWay = new HashSet<>();
+    /** The entries that are not to be sent again, each with its latest attempt. None of that attempt's messages has failed. */
+    private final Map<OutboxEntry.Id, Object> underWay = new HashMap<>();
 
     /** {@code onDelivered} must have the entry removed, and then call {@link #forget}. */
     OutboxRelay(
@@ -116,7 +115,7 @@ final class OutboxRelay {
      * later release knows is left whole for such a leader, since its messages may belong to one transaction.
      */
     void redeliver(OutboxEntry entry, Callback<Boolean> done) {
-        if (underWay.contains(entry.id())
+        if (underWay.containsKey(entry.id())
                 || entry.messages().stream().anyMatch(OutboxMessage.Unknown.class::isInstance)) {
             done.succeed(false);
             return;
@@ -125,7 +124,7 @@ final class OutboxRelay {
         deliver(entry, false, (row, stored) -> {}, done);
     }
 
-    /** Called when an entry has been removed, or when that failed and {@link OutboxPoller} must send it again. */
+    /** Called when a delivered entry has been removed, or will not be. {@link OutboxPoller} sends it again if it is still there. */
     void forget(OutboxEntry.Id entry) {
         underWay.remove(entry);
     }
@@ -137,7 +136,8 @@ final class OutboxRelay {
             BiConsumer<OutboxMessage, @Nullable WriteResult> onMessage,
             Callback<Boolean> done) {
         OutboxEntry.Id id = entry.id();
-        underWay.add(id);
+        var attempt = new Object();
+        underWay.put(id, attempt);
         Runnable checkForLoss = repairs.watchDelivery();
         Callbacks.<Delivery, WriteResult>all(
                 deliveriesOf(entry, isAwaited),
@@ -150,7 +150,7 @@ final class OutboxRelay {
                                 },
                                 failure -> {
                                     // At once, since the entry's other messages may be parked until this one arrives.
-                                    forget(id);
+                                    underWay.remove(id, attempt);
                                     ended.fail(failure);
                                     delivery.messages().forEach(message -> onMessage.accept(message, null));
                                 })),

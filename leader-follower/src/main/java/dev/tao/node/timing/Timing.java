@@ -80,7 +80,7 @@ public enum Timing {
     COMMIT_RECOVERY(3000),
     /** A commit that has had no answer for this long counts as failing. */
     COMMIT_STALL(3000),
-    /** How long a write that failed alone is kept out of other batches. */
+    /** The longest that a write which failed alone is kept out of other batches. */
     SUSPECT_MEMORY(10_000),
     /** Before a leader with an old schema tries again to read the new one. */
     SCHEMA_RETRY(20),
@@ -109,7 +109,7 @@ public enum Timing {
 
     // Background work.
 
-    /** Between walks of a database's outbox. */
+    /** Between walks of a database's outbox, and the longest that a walk waits for one page's deliveries. */
     OUTBOX_POLL(1000),
     /** How long a write's reply waits for its inverse. */
     DERIVED_WAIT(500),

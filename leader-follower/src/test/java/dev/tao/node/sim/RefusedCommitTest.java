@@ -2,6 +2,8 @@ package dev.tao.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.client.TaoObject;
+import dev.tao.client.WriteOp;
 import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.sql.StatementFailure;
@@ -12,6 +14,8 @@ import org.junit.jupiter.api.Test;
 
 /** The database has refused a write to user 0, even by itself, and now takes writes again. */
 class RefusedCommitTest extends Story<SimCluster> {
+    private static final WriteOp<TaoObject> REFUSED = rename(0, "refused").requestId("refused");
+
     private VirtualNode leader;
 
     @BeforeEach
@@ -21,7 +25,7 @@ class RefusedCommitTest extends Story<SimCluster> {
         cluster.awaitReady();
         tao = leader.client();
         cluster.databases.get(0).refuseCommits(StatementFailure.Kind.LOCK_WAIT, () -> true, 1000);
-        var refused = leader.clientWithoutRetries().callAsync(rename(0, "refused"));
+        var refused = leader.clientWithoutRetries().callAsync(REFUSED);
         cluster.scheduler.runFor(3000);
         assertThat(refused).isCompletedExceptionally();
     }
@@ -38,18 +42,29 @@ class RefusedCommitTest extends Story<SimCluster> {
         assertThat(commitSizesOfWritesTo(0, 0, 0, 1)).containsExactly(4);
     }
 
-    /** The writes queue behind another commit, so that all are there for the next. */
+    @Test
+    void aRetryOfTheRefusedWriteIsStillCommittedAlone() {
+        run(tao, rename(0, "taken"));
+
+        assertThat(commitSizesOf(List.of(rename(0, "good"), REFUSED, rename(1, "good"))))
+                .containsExactly(2, 1);
+    }
+
     private List<Integer> commitSizesOfWritesTo(int... users) {
+        return commitSizesOf(
+                IntStream.of(users).mapToObj(id -> rename(id, "queued")).toList());
+    }
+
+    /** The writes queue behind another commit, so that all are there for the next. */
+    private List<Integer> commitSizesOf(List<WriteOp<TaoObject>> writes) {
         var ahead = leader.commits.holdNext();
         var unused = tao.callAsync(rename(9, "ahead"));
         cluster.scheduler.runFor(10);
         int before = leader.commits.seen().size();
-        var writes = IntStream.of(users)
-                .mapToObj(id -> tao.callAsync(rename(id, "queued")))
-                .toList();
+        var replies = writes.stream().map(tao::callAsync).toList();
         cluster.scheduler.runFor(10);
         ahead.release();
-        writes.forEach(cluster::await);
+        replies.forEach(cluster::await);
         return leader.commits.seen().stream()
                 .skip(before)
                 .map(commit -> commit.writes().size())

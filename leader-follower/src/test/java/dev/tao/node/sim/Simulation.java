@@ -15,6 +15,7 @@ import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.node.timing.Timing;
 import dev.tao.node.timing.Timings;
+import dev.tao.protocol.shard.Change;
 import dev.tao.protocol.shard.Key;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.schema.Schema;
@@ -367,7 +368,7 @@ public final class Simulation {
         boolean seen = lossesSeen().entrySet().stream()
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
         counts.put("losses_repaired_automatically", seen ? 1L : 0L);
-        if ((!seen || recoveredShards || aSharedValueWasGivenUp())
+        if ((!seen || recoveredShards || lacksOnlyClaimsThatWereGivenUp())
                 && !(Convergence.inversesAgree(sim)
                         && new IndexConvergence(sim, true).differences().isEmpty())) {
             sim.await(probe.callAsync(Admin.resendInverses()));
@@ -377,12 +378,17 @@ public final class Simulation {
     }
 
     /** When one of two objects with the same unique value gives it up, only another repair claims it for the other. */
-    private boolean aSharedValueWasGivenUp() {
-        Set<Key> missing = new IndexConvergence(sim, true).missingClaims();
-        return sim.databases.stream()
+    private boolean lacksOnlyClaimsThatWereGivenUp() {
+        var indexes = new IndexConvergence(sim, true);
+        Set<Key> missing = indexes.missingClaims();
+        long givenUp = sim.databases.stream()
                 .flatMap(database -> database.sinceAnyRestore.stream())
                 .flatMap(entry -> entry.rowChanges().stream())
-                .anyMatch(change -> change.row().deleted() && missing.contains(change.key()));
+                .filter(change -> change.row().deleted() && missing.contains(change.key()))
+                .map(Change.OfRow::key)
+                .distinct()
+                .count();
+        return givenUp == indexes.differences().size() && Convergence.inversesAgree(sim);
     }
 
     private Map<VirtualNode, Long> lossesSeen() {
