@@ -78,6 +78,10 @@ final class DatabaseCopyDetector {
         boolean unwritable;
         BeaconStore.@Nullable Listing listing;
         final Map<Long, Missing> missing = new TreeMap<>();
+
+        /** The last process to say that this one has a copy. It is kept, since an outage or a clock's jump hides beacons. */
+        @Nullable
+        Beacon refusedBy;
     }
 
     private final long id;
@@ -150,6 +154,7 @@ final class DatabaseCopyDetector {
                         .add(claim, database);
             }
         }
+        databases().forEach(this::updateRefusal);
         admit();
         verdicts = judge();
     }
@@ -185,7 +190,7 @@ final class DatabaseCopyDetector {
                                 missingFrom(database)
                                         .filter(other -> outranksOrTies(other, database)
                                                 && (!isConfirmed(database) || isLive(other))),
-                                judging(database, false))
+                                refusing(database))
                         .map(other -> new Mismatch(other.address(), database)))
                 .findFirst();
     }
@@ -255,6 +260,17 @@ final class DatabaseCopyDetector {
 
     private boolean outranksOrTies(Beacon other, int database) {
         return other.use(database).admitted() && other.use(database).admission().compareTo(admission(database)) >= 0;
+    }
+
+    /** A refusal was a mistake, such as lag can cause, if a confirmed process has since seen this one's beacon there. */
+    private void updateRefusal(int database) {
+        View view = views.get(database);
+        boolean isSeen = strongestIn(database, judging(database, true)) == Beacon.Admission.CONFIRMED;
+        view.refusedBy = judging(database, false).findFirst().orElse(isSeen ? null : view.refusedBy);
+    }
+
+    private Stream<Beacon> refusing(int database) {
+        return isConfirmed(database) ? judging(database, false) : Stream.ofNullable(views.get(database).refusedBy);
     }
 
     /** Returns the live processes whose beacons give this verdict on this process. */

@@ -6,6 +6,7 @@ import dev.tao.sql.Beacon;
 import dev.tao.sql.BeaconStore;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DatabaseCopyDetectorTest {
@@ -34,9 +35,28 @@ class DatabaseCopyDetectorTest {
         assertThat(detector.conflict()).isEmpty();
     }
 
-    private void findBeaconIn(int database, long sequence) {
+    @Test
+    void aRefusalOutlastsItsBeacon() {
+        findBeaconIn(1, 9, new Beacon.Verdict(1, 0, false));
+
+        IntStream.range(0, DATABASES).forEach(database -> list(database, List.of()));
+
+        assertThat(detector.conflict()).contains(new DatabaseCopyDetector.Mismatch("other", 0));
+        assertThat(detector.isAdmitted(0)).isFalse();
+    }
+
+    @Test
+    void aRefusalEndsOnceTheNewcomersBeaconIsSeen() {
+        findBeaconIn(1, 9, new Beacon.Verdict(1, 0, false));
+
+        findBeaconIn(1, 10, new Beacon.Verdict(1, 0, true));
+
+        assertThat(detector.conflict()).isEmpty();
+    }
+
+    private void findBeaconIn(int database, long sequence, Beacon.Verdict... verdicts) {
         var use = new Beacon.Use(sequence, Beacon.Admission.CONFIRMED);
-        var beacon = new Beacon(2, "other", Collections.nCopies(DATABASES, use), List.of());
+        var beacon = new Beacon(2, "other", Collections.nCopies(DATABASES, use), List.of(verdicts));
         list(database, List.of(new BeaconStore.Stored(beacon, 0)));
     }
 
