@@ -47,6 +47,8 @@ public final class NodeProcess implements AutoCloseable {
     public static NodeProcess start(Path folder, List<String> jvmOptions, List<String> mysqlUrls, String... command)
             throws IOException {
         List<String> options = new ArrayList<>(List.of("-XX:+ExitOnOutOfMemoryError"));
+        // Otherwise a full collection leaves a megabyte or two of garbage in place, which liveHeapBytes would count.
+        options.add("-XX:MarkSweepDeadRatio=0");
         if (jvmOptions.isEmpty()) {
             // Most nodes are gone before the optimising compiler would pay.
             options.add("-XX:TieredStopAtLevel=1");
