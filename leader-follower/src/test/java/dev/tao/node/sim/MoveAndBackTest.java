@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tao.client.Op;
 import dev.tao.node.harness.Story;
 import dev.tao.node.harness.VirtualNode;
-import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.write.Write;
 import dev.tao.schema.Fields;
 import org.junit.jupiter.api.Test;
@@ -22,20 +21,14 @@ class MoveAndBackTest extends Story<SimCluster> {
         var fromFirst = leader.commits.holdNext(holding(Write.Deliver.class));
         run(cluster.clientOf("follower"), Op.assocAdd(0, "follows", 2, Fields.NONE));
 
-        moveTo("db2");
+        cluster.move(0, "db2", 0);
         var fromSecond = leader.commits.holdNext(holding(Write.Deliver.class));
         fromFirst.release();
-        moveTo("db1");
+        cluster.move(0, "db1", 0);
         assertThat(Convergence.outboxesAreEmpty(cluster)).isFalse();
         fromSecond.release();
         cluster.scheduler.runFor(5000);
 
         assertThat(Convergence.outboxesAreEmpty(cluster)).isTrue();
-    }
-
-    private void moveTo(String database) {
-        cluster.await(cluster.node("follower").send(new AdminCall.MoveShard(0, database, 0, 0)));
-        cluster.scheduler.runFor(3000);
-        assertThat(cluster.databaseOf(0).name).isEqualTo(database);
     }
 }

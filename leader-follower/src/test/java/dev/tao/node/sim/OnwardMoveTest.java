@@ -31,9 +31,9 @@ class OnwardMoveTest extends Story<SimCluster> {
 
     @Test
     void eachCopyIsKeptForItsOwnTimeWhateverTheClocksSay() {
-        move("db2");
+        cluster.move(0, "db2", KEEP_MS);
         cluster.scheduler.runFor(KEEP_MS / 3);
-        move("db3");
+        cluster.move(0, "db3", KEEP_MS);
         cluster.databases.forEach(database -> database.stepClock(YEAR_MS));
         cluster.scheduler.runFor(KEEP_MS / 3);
         cluster.databases.forEach(database -> database.stepClock(-YEAR_MS));
@@ -47,11 +47,11 @@ class OnwardMoveTest extends Story<SimCluster> {
     void aLeaderThatCannotAskTheThirdDoesNotServeTheFirstsCopyWhenTheSecondIsRestored() {
         SimDatabase second = cluster.databases.get(1);
         SimDatabase.Backup beforeAnyMove = second.backUp();
-        move("db2");
+        cluster.move(0, "db2", KEEP_MS);
         cluster.network.cut("leader-2", "db3", 60_000);
         cluster.scheduler.runFor(5000);
         run(tao, rename(0, "new"));
-        move("db3");
+        cluster.move(0, "db3", KEEP_MS);
 
         second.restore(beforeAnyMove, 100);
         cluster.scheduler.runFor(15_000);
@@ -64,9 +64,9 @@ class OnwardMoveTest extends Story<SimCluster> {
     void aCopyThatWasComingBackIsServedAndNotTheOlderOneWhenTheThirdLosesTheShard() {
         SimDatabase third = cluster.databases.get(2);
         SimDatabase.Backup beforeAnyMove = third.backUp();
-        move("db2");
+        cluster.move(0, "db2", KEEP_MS);
         run(tao, rename(0, "new"));
-        move("db3");
+        cluster.move(0, "db3", KEEP_MS);
         cluster.await(cluster.node("follower").send(new AdminCall.MoveShard(0, "db2", 1, KEEP_MS)));
         while (states().get(1) == SEALED) {
             cluster.scheduler.runFor(1);
@@ -77,12 +77,6 @@ class OnwardMoveTest extends Story<SimCluster> {
 
         assertThat(states()).containsExactly(SEALED, SERVING, GONE);
         assertThat(name(run(tao, user(0).latest()))).isEqualTo("new");
-    }
-
-    private void move(String to) {
-        cluster.await(cluster.node("follower").send(new AdminCall.MoveShard(0, to, 0, KEEP_MS)));
-        cluster.scheduler.runFor(3000);
-        assertThat(cluster.databaseOf(0).name).isEqualTo(to);
     }
 
     private void awaitStates(MoveState.State... wanted) {

@@ -1,5 +1,7 @@
 package dev.tao.node.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tao.client.Tao;
 import dev.tao.client.internal.Internals;
 import dev.tao.client.internal.route.Router;
@@ -14,6 +16,7 @@ import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.job.JobState;
 import dev.tao.protocol.net.Connector;
 import dev.tao.protocol.shard.LogEntry;
+import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.ReadResponse;
 import dev.tao.schema.Schema;
@@ -157,6 +160,13 @@ public final class SimCluster extends VirtualCluster {
     /** For a while, a client's write that fails is not tried again. */
     void forbidRetries(long ms) {
         clientTransports.forEach(transport -> transport.forbidRetries(ms));
+    }
+
+    /** Moves a shard by way of the node named "follower", and checks that it has arrived 3 s later. */
+    void move(int shard, String database, long keepMs) {
+        await(node("follower").send(new AdminCall.MoveShard(shard, database, 0, keepMs)));
+        scheduler.runFor(3000);
+        assertThat(databaseOf(shard).name).isEqualTo(database);
     }
 
     /** Returns whether every shard is served by one database, with no move or clean-up under way. */
