@@ -154,7 +154,7 @@ final class DatabaseCopyDetector {
                         .add(claim, database);
             }
         }
-        databases().forEach(this::updateRefusal);
+        databases().filter(each -> !isConfirmed(each)).forEach(this::updateRefusal);
         admit();
         verdicts = judge();
     }

@@ -368,27 +368,31 @@ public final class Simulation {
         boolean seen = lossesSeen().entrySet().stream()
                 .anyMatch(node -> node.getValue() > lossesSeenBefore.getOrDefault(node.getKey(), 0L));
         counts.put("losses_repaired_automatically", seen ? 1L : 0L);
-        if ((!seen || recoveredShards || lacksOnlyClaimsThatWereGivenUp())
-                && !(Convergence.inversesAgree(sim)
-                        && new IndexConvergence(sim, true).differences().isEmpty())) {
+        if (needsRepairOnRequest(seen && !recoveredShards)) {
             sim.await(probe.callAsync(Admin.resendInverses()));
             awaitQuiet();
             counts.put("losses_repaired_on_request", 1L);
         }
     }
 
-    /** When one of two objects with the same unique value gives it up, only another repair claims it for the other. */
-    private boolean lacksOnlyClaimsThatWereGivenUp() {
+    private boolean needsRepairOnRequest(boolean wasRepairedAutomatically) {
+        if (!Convergence.inversesAgree(sim)) {
+            return !wasRepairedAutomatically;
+        }
         var indexes = new IndexConvergence(sim, true);
-        Set<Key> missing = indexes.missingClaims();
-        long givenUp = sim.databases.stream()
+        int differences = indexes.differences().size();
+        return differences > 0 && (!wasRepairedAutomatically || differences == countGivenUp(indexes.missingClaims()));
+    }
+
+    /** When one of two objects with the same unique value gives it up, only another repair claims it for the other. */
+    private long countGivenUp(Set<Key> missingClaims) {
+        return sim.databases.stream()
                 .flatMap(database -> database.sinceAnyRestore.stream())
                 .flatMap(entry -> entry.rowChanges().stream())
-                .filter(change -> change.row().deleted() && missing.contains(change.key()))
+                .filter(change -> change.row().deleted() && missingClaims.contains(change.key()))
                 .map(Change.OfRow::key)
                 .distinct()
                 .count();
-        return givenUp == indexes.differences().size() && Convergence.inversesAgree(sim);
     }
 
     private Map<VirtualNode, Long> lossesSeen() {
