@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * Keeps one bad write from failing the rest of its batch. A batch that the database refused is retried cautiously,
  * which avoids locked rows and looks up every request id. If that fails too, the batch is bisected until the write at
  * fault is alone. That write is then a suspect for a while, and its retries are committed alone. So are other
- * writes to its row, until one succeeds.
+ * writes to its row, until the commit of one succeeds.
  */
 final class FailedBatchHandler {
     private static final Logger LOG = LoggerFactory.getLogger(FailedBatchHandler.class);
@@ -112,7 +112,9 @@ final class FailedBatchHandler {
         return true;
     }
 
-    /** A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a commit. */
+    /**
+     * Stops suspecting the writes that a commit decided, and their rows. A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a commit.
+     */
     void clearSuspects(List<WriteQueue.Queued> batch, CommitResult result) {
         for (int i = 0; i < batch.size() && !failedAloneNanos.isEmpty(); i++) {
             if (result.decisions().get(i).isPresent()) {
@@ -157,7 +159,7 @@ final class FailedBatchHandler {
         }
     }
 
-    /** What a write is suspected by: its row, and its request id, which a good write to that row does not clear. */
+    /** What a write is suspected by: its row, and any request id, which a good write to that row does not clear. */
     private Stream<Object> namesOf(WriteQueue.Queued write) {
         return Stream.concat(
                 Stream.of(subjectOf(write.parsed())),

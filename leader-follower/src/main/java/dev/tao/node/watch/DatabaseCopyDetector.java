@@ -1,5 +1,7 @@
 package dev.tao.node.watch;
 
+import dev.tao.node.timing.Timing;
+import dev.tao.node.timing.Timings;
 import dev.tao.sql.Beacon;
 import dev.tao.sql.BeaconStore;
 import java.util.Comparator;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -78,6 +81,7 @@ final class DatabaseCopyDetector {
         boolean unwritable;
         BeaconStore.@Nullable Listing listing;
         final Map<Long, Missing> missing = new TreeMap<>();
+        final Map<Beacon, Long> firstListedNanos = new HashMap<>();
 
         /** The last process to say that this one has a copy. It is kept, since an outage or a clock's jump hides beacons. */
         @Nullable
@@ -87,11 +91,18 @@ final class DatabaseCopyDetector {
     private final long id;
     private final String address;
     private final List<View> views;
+    private final LongSupplier nanoTime;
+
+    /** The longest that a running process goes between two beacons. */
+    private final long beaconGapNanos;
+
     private List<Beacon.Verdict> verdicts = List.of();
 
-    DatabaseCopyDetector(long id, String address, int databases) {
+    DatabaseCopyDetector(long id, String address, int databases, LongSupplier nanoTime, Timings timings) {
         this.id = id;
         this.address = address;
+        this.nanoTime = nanoTime;
+        this.beaconGapNanos = timings.nanos(Timing.BEACON) + timings.nanos(Timing.WATCHDOG_POLL);
         this.views = Stream.generate(View::new).limit(databases).toList();
         if (!needsBeacons()) {
             views.get(0).admission = Beacon.Admission.CONFIRMED;
@@ -137,6 +148,10 @@ final class DatabaseCopyDetector {
         View view = views.get(database);
         view.listing = listing;
         view.tried = true;
+        if (!databases().allMatch(this::isConfirmed)) {
+            view.firstListedNanos.keySet().retainAll(listing.all().collect(Collectors.toSet()));
+            listing.all().forEach(beacon -> view.firstListedNanos.putIfAbsent(beacon, nanoTime.getAsLong()));
+        }
         Map<Long, Long> found = listing.all()
                 .collect(Collectors.toMap(
                         Beacon::id, beacon -> beacon.use(database).sequence()));
@@ -182,7 +197,7 @@ final class DatabaseCopyDetector {
 
     /**
      * Returns a process that uses another copy of some database, so that this one must use none. If this process was
-     * never confirmed it stays out until it is restarted, or the others' next pause would hand it the cluster.
+     * never confirmed it stays out even when the other falls silent, or that one's next pause would hand it the cluster.
      */
     Optional<Mismatch> conflict() {
         return databases()
@@ -236,7 +251,7 @@ final class DatabaseCopyDetector {
         // A beacon at this very address is that of the process which this one replaces.
         Beacon.Admission inUse = strongestIn(
                 database,
-                liveIn(views.stream())
+                Stream.concat(liveIn(views.stream()), newlyListed())
                         .filter(other -> other.use(database).sequence() > 0
                                 && !other.address().equals(address)));
         Beacon.Admission seenBy = strongestIn(database, judging(database, true));
@@ -246,6 +261,16 @@ final class DatabaseCopyDetector {
         return seenBy == Beacon.Admission.CONFIRMED || views.stream().allMatch(view -> view.listing != null)
                 ? Beacon.Admission.CONFIRMED
                 : Beacon.Admission.PROVISIONAL;
+    }
+
+    /** A jump of a database's clock makes live beacons look old, so each counts until it has been seen to stand still. */
+    private Stream<Beacon> newlyListed() {
+        return views.stream()
+                .filter(view -> view.listing != null)
+                .flatMap(view -> view.firstListedNanos.entrySet().stream())
+                .filter(listed -> nanoTime.getAsLong() - listed.getValue() < beaconGapNanos)
+                .map(Map.Entry::getKey)
+                .filter(beacon -> beacon.id() != id);
     }
 
     private static Beacon.Admission strongestIn(int database, Stream<Beacon> beacons) {
@@ -262,13 +287,18 @@ final class DatabaseCopyDetector {
         return other.use(database).admitted() && other.use(database).admission().compareTo(admission(database)) >= 0;
     }
 
-    /** A refusal was a mistake, such as lag can cause, if a confirmed process has since seen this one's beacon there. */
+    /** A refusal was a mistake, such as lag can cause, if its author or a confirmed process has since seen this one's beacon. */
     private void updateRefusal(int database) {
         View view = views.get(database);
-        boolean isSeen = strongestIn(database, judging(database, true)) == Beacon.Admission.CONFIRMED;
-        view.refusedBy = judging(database, false).findFirst().orElse(isSeen ? null : view.refusedBy);
+        Beacon refuser = view.refusedBy;
+        boolean isWithdrawn = refuser != null
+                && judging(database, true)
+                        .anyMatch(other -> other.id() == refuser.id()
+                                || other.use(database).admission() == Beacon.Admission.CONFIRMED);
+        view.refusedBy = judging(database, false).findFirst().orElse(isWithdrawn ? null : refuser);
     }
 
+    /** A confirmed process heeds only live refusals, so that it serves again once the other side has been stopped. */
     private Stream<Beacon> refusing(int database) {
         return isConfirmed(database) ? judging(database, false) : Stream.ofNullable(views.get(database).refusedBy);
     }

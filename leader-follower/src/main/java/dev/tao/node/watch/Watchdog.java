@@ -42,7 +42,7 @@ public final class Watchdog {
         this.databases = databases;
         this.loop = loop;
         this.copies = new DatabaseCopyDetector(
-                self.id(), self.address(), databases.stores().size());
+                self.id(), self.address(), databases.stores().size(), loop::nanoTime, timings);
         this.watches = IntStream.range(0, databases.stores().size())
                 .mapToObj(index -> new DatabaseWatch(self, databases, index, copies, loop, timings))
                 .toList();

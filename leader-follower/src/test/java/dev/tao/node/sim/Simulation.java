@@ -380,6 +380,7 @@ public final class Simulation {
             return !wasRepairedAutomatically;
         }
         var indexes = new IndexConvergence(sim, true);
+        // Each missing claim is one difference.
         int differences = indexes.differences().size();
         return differences > 0 && (!wasRepairedAutomatically || differences == countGivenUp(indexes.missingClaims()));
     }

@@ -2,17 +2,21 @@ package dev.tao.node.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tao.node.timing.Timings;
 import dev.tao.sql.Beacon;
 import dev.tao.sql.BeaconStore;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DatabaseCopyDetectorTest {
     private static final int DATABASES = 4;
 
-    private final DatabaseCopyDetector detector = new DatabaseCopyDetector(1, "newcomer", DATABASES);
+    private long nanos;
+    private final DatabaseCopyDetector detector =
+            new DatabaseCopyDetector(1, "newcomer", DATABASES, () -> nanos, Timings.DEFAULT);
 
     @Test
     void aRunningProcessWhoseBeaconsNeverShowHasAnotherCopy() {
@@ -54,10 +58,36 @@ class DatabaseCopyDetectorTest {
         assertThat(detector.conflict()).isEmpty();
     }
 
+    @Test
+    void aProvisionalProcessCanWithdrawItsOwnRefusal() {
+        for (boolean same : List.of(false, true)) {
+            Beacon beacon = beacon(9, Beacon.Admission.PROVISIONAL, new Beacon.Verdict(1, 0, same));
+
+            list(1, List.of(new BeaconStore.Stored(beacon, 0)));
+
+            assertThat(detector.conflict().isEmpty()).isEqualTo(same);
+        }
+    }
+
+    @Test
+    void aBeaconThatLooksOldKeepsTheNewcomerWaitingUntilItHasStoodStill() {
+        var old = new BeaconStore.Stored(beacon(9, Beacon.Admission.CONFIRMED), -TimeUnit.HOURS.toMicros(1));
+        IntStream.range(0, DATABASES).forEach(database -> list(database, List.of(old)));
+        assertThat(detector.isAdmitted(0)).isFalse();
+
+        nanos += TimeUnit.SECONDS.toNanos(2);
+        list(0, List.of(old));
+
+        assertThat(detector.isAdmitted(0)).isTrue();
+    }
+
     private void findBeaconIn(int database, long sequence, Beacon.Verdict... verdicts) {
-        var use = new Beacon.Use(sequence, Beacon.Admission.CONFIRMED);
-        var beacon = new Beacon(2, "other", Collections.nCopies(DATABASES, use), List.of(verdicts));
-        list(database, List.of(new BeaconStore.Stored(beacon, 0)));
+        list(database, List.of(new BeaconStore.Stored(beacon(sequence, Beacon.Admission.CONFIRMED, verdicts), 0)));
+    }
+
+    private static Beacon beacon(long sequence, Beacon.Admission admission, Beacon.Verdict... verdicts) {
+        var use = new Beacon.Use(sequence, admission);
+        return new Beacon(2, "other", Collections.nCopies(DATABASES, use), List.of(verdicts));
     }
 
     private void findNothingInTheFirst() {
