@@ -80,6 +80,7 @@ final class DatabaseCopyDetector {
         boolean tried;
         boolean unwritable;
         BeaconStore.@Nullable Listing listing;
+        long listedNanos;
         final Map<Long, Missing> missing = new TreeMap<>();
         final Map<Beacon, Long> firstListedNanos = new HashMap<>();
 
@@ -147,10 +148,11 @@ final class DatabaseCopyDetector {
     void onListed(int database, BeaconStore.Listing listing, List<Claim> claims) {
         View view = views.get(database);
         view.listing = listing;
+        view.listedNanos = nanoTime.getAsLong();
         view.tried = true;
         if (!databases().allMatch(this::isConfirmed)) {
             view.firstListedNanos.keySet().retainAll(listing.all().collect(Collectors.toSet()));
-            listing.all().forEach(beacon -> view.firstListedNanos.putIfAbsent(beacon, nanoTime.getAsLong()));
+            listing.all().forEach(beacon -> view.firstListedNanos.putIfAbsent(beacon, view.listedNanos));
         }
         Map<Long, Long> found = listing.all()
                 .collect(Collectors.toMap(
@@ -227,7 +229,10 @@ final class DatabaseCopyDetector {
                         liveIn(Stream.of(views.get(database)))
                                 .filter(other -> other.use(database).admission() != Beacon.Admission.CONFIRMED)
                                 .map(other -> new Beacon.Verdict(other.id(), database, true)),
-                        straysOn(database).map(other -> new Beacon.Verdict(other.id(), database, false))))
+                        // A process that cannot write to a database must not refuse its restored copy.
+                        straysOn(database)
+                                .filter(other -> !views.get(database).unwritable)
+                                .map(other -> new Beacon.Verdict(other.id(), database, false))))
                 .toList();
     }
 
@@ -267,8 +272,8 @@ final class DatabaseCopyDetector {
     private Stream<Beacon> newlyListed() {
         return views.stream()
                 .filter(view -> view.listing != null)
-                .flatMap(view -> view.firstListedNanos.entrySet().stream())
-                .filter(listed -> nanoTime.getAsLong() - listed.getValue() < beaconGapNanos)
+                .flatMap(view -> view.firstListedNanos.entrySet().stream()
+                        .filter(first -> view.listedNanos - first.getValue() < beaconGapNanos))
                 .map(Map.Entry::getKey)
                 .filter(beacon -> beacon.id() != id);
     }

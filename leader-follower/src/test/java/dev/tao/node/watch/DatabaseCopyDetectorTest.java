@@ -77,8 +77,28 @@ class DatabaseCopyDetectorTest {
 
         nanos += TimeUnit.SECONDS.toNanos(2);
         list(0, List.of(old));
+        assertThat(detector.isAdmitted(0))
+                .as("before the others are listed again")
+                .isFalse();
 
+        IntStream.range(1, DATABASES).forEach(database -> list(database, List.of(old)));
         assertThat(detector.isAdmitted(0)).isTrue();
+    }
+
+    @Test
+    void aProcessRefusesAnotherOnlyWhileItCanWriteToTheDatabase() {
+        IntStream.range(0, DATABASES).forEach(database -> list(database, List.of()));
+        var refusal = new Beacon.Verdict(2, 0, false);
+        for (long sequence = 9; sequence <= 11; sequence++) {
+            list(1, List.of(new BeaconStore.Stored(beacon(sequence, Beacon.Admission.NONE), 0)));
+            findNothingInTheFirst();
+        }
+        assertThat(detector.verdicts()).contains(refusal);
+
+        detector.onWritten(0, false);
+        findNothingInTheFirst();
+
+        assertThat(detector.verdicts()).doesNotContain(refusal);
     }
 
     private void findBeaconIn(int database, long sequence, Beacon.Verdict... verdicts) {
