@@ -129,7 +129,8 @@ final class Operator {
         sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled() || sim.scheduler.now() > slowMoveEnds);
         sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled());
         for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs++) {
-            assertThat(runs).as("runs of tao recover").isLessThan(30);
+            // A slow move that no restore disturbed goes on meanwhile.
+            assertThat(runs).as("runs of tao recover").isLessThan(150);
             var unused = sim.nodes()
                     .get(0)
                     .send(new AdminCall.RecoverShards(
