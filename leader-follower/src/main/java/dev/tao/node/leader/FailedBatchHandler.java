@@ -113,7 +113,8 @@ final class FailedBatchHandler {
     }
 
     /**
-     * Stops suspecting the writes that a commit decided, and their rows. A fault of the whole database makes suspects of the busiest rows, which cannot keep up at one write to a commit.
+     * Stops suspecting the writes that a commit decided, and their rows. A fault of the whole database makes suspects
+     * of the busiest rows, which cannot keep up at one write to a commit.
      */
     void clearSuspects(List<WriteQueue.Queued> batch, CommitResult result) {
         for (int i = 0; i < batch.size() && !failedAloneNanos.isEmpty(); i++) {

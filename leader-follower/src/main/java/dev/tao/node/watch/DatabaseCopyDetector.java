@@ -150,7 +150,7 @@ final class DatabaseCopyDetector {
         view.listing = listing;
         view.listedNanos = nanoTime.getAsLong();
         view.tried = true;
-        if (!databases().allMatch(this::isConfirmed)) {
+        if (!isConfirmedEverywhere()) {
             view.firstListedNanos.keySet().retainAll(listing.all().collect(Collectors.toSet()));
             listing.all().forEach(beacon -> view.firstListedNanos.putIfAbsent(beacon, view.listedNanos));
         }
@@ -225,19 +225,25 @@ final class DatabaseCopyDetector {
     private List<Beacon.Verdict> judge() {
         return databases()
                 .filter(this::isAdmitted)
-                .flatMap(database -> Stream.concat(
-                        liveIn(Stream.of(views.get(database)))
-                                .filter(other -> other.use(database).admission() != Beacon.Admission.CONFIRMED)
-                                .map(other -> new Beacon.Verdict(other.id(), database, true)),
-                        // A process that cannot write to a database must not refuse its restored copy.
-                        straysOn(database)
-                                .filter(other -> !views.get(database).unwritable)
-                                .map(other -> new Beacon.Verdict(other.id(), database, false))))
+                .flatMap(database -> Stream.concat(approvalsIn(database), refusalsIn(database)))
                 .toList();
     }
 
+    private Stream<Beacon.Verdict> approvalsIn(int database) {
+        return liveIn(Stream.of(views.get(database)))
+                .filter(other -> other.use(database).admission() != Beacon.Admission.CONFIRMED)
+                .map(other -> new Beacon.Verdict(other.id(), database, true));
+    }
+
+    /** A process that cannot write to a database must not refuse its restored copy. */
+    private Stream<Beacon.Verdict> refusalsIn(int database) {
+        return views.get(database).unwritable
+                ? Stream.empty()
+                : straysOn(database).map(other -> new Beacon.Verdict(other.id(), database, false));
+    }
+
     private void admit() {
-        if (databases().allMatch(this::isConfirmed)
+        if (isConfirmedEverywhere()
                 || !views.stream().allMatch(view -> view.tried)
                 || conflict().isPresent()
                 // A database that has only now answered may show that an earlier admission was a mistake.
@@ -286,6 +292,10 @@ final class DatabaseCopyDetector {
 
     private boolean isConfirmed(int database) {
         return admission(database) == Beacon.Admission.CONFIRMED;
+    }
+
+    private boolean isConfirmedEverywhere() {
+        return databases().allMatch(this::isConfirmed);
     }
 
     private boolean outranksOrTies(Beacon other, int database) {
