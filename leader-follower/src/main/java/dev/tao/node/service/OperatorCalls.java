@@ -92,12 +92,7 @@ final class OperatorCalls implements InspectCall.Handler, AdminCall.Handler {
     @Override
     public void getStats(Callback<NodeStats> reply) {
         roles.<Map<Stat, Long>>onEach(
-                (partition, done) -> {
-                    Map<Stat, Long> own = new EnumMap<>(partition.role().cache().counters());
-                    own.putAll(partition.role().counters());
-                    done.succeed(own);
-                },
-                reply.mapping(this::statsOf));
+                (partition, done) -> done.succeed(partition.counters()), reply.mapping(this::statsOf));
     }
 
     private NodeStats statsOf(List<Map<Stat, Long>> partitions) {

@@ -3,7 +3,10 @@ package dev.tao.node.service;
 import dev.tao.node.role.LeaderRole;
 import dev.tao.node.role.Role;
 import dev.tao.node.role.RoleLoop;
+import dev.tao.protocol.wire.Stat;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,5 +17,12 @@ import org.jspecify.annotations.Nullable;
 public record Partition(RoleLoop loop, Role role, @Nullable LeaderRole leader) {
     public List<Role> roles() {
         return leader == null || leader.equals(role) ? List.of(role) : List.of(role, leader);
+    }
+
+    /** Counts a stand-in's work too, but not its cache, whose reads the followers have counted already. */
+    public Map<Stat, Long> counters() {
+        Map<Stat, Long> sums = new EnumMap<>(role.cache().counters());
+        roles().forEach(each -> each.counters().forEach((stat, count) -> sums.merge(stat, count, Long::sum)));
+        return sums;
     }
 }

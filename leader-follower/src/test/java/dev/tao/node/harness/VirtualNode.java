@@ -11,6 +11,7 @@ import dev.tao.node.service.CallDispatcher;
 import dev.tao.node.service.CallMeters;
 import dev.tao.node.service.NodeRoles;
 import dev.tao.node.service.NodeSettings;
+import dev.tao.node.service.Partition;
 import dev.tao.node.watch.Watchdog;
 import dev.tao.protocol.ClusterHolder;
 import dev.tao.protocol.async.Callback;
@@ -38,7 +39,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Stream;
 
 /** One process of a leader or a follower, from its start to its crash, with taps on its connections and its stores. */
 public final class VirtualNode {
@@ -192,8 +192,7 @@ public final class VirtualNode {
     public Map<Stat, Long> counters() {
         Map<Stat, Long> all = new TreeMap<>();
         roles.partitions().stream()
-                .flatMap(partition -> Stream.of(
-                        partition.role().cache().counters(), partition.role().counters()))
+                .map(Partition::counters)
                 .forEach(own -> own.forEach((stat, value) -> all.merge(stat, value, Long::sum)));
         return all;
     }

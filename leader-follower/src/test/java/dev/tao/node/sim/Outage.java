@@ -29,7 +29,7 @@ final class Outage {
     /** {@code probe} has a deadline of five seconds. */
     static void survive(SimCluster sim, Tao probe) {
         // The five seconds hold at the usual lease, which returns a minute after the last late heartbeat.
-        if (hasExtendedALease(sim)) {
+        if (sim.nodes().stream().anyMatch(node -> node.counters().getOrDefault(Stat.LEASE_EXTENSIONS, 0L) > 0)) {
             sim.scheduler.runFor(Timings.DEFAULT.ms(Timing.LAPSE_MEMORY));
         }
         List<VirtualNode> leaders = sim.nodes().stream()
@@ -64,14 +64,6 @@ final class Outage {
         return IntStream.range(0, sim.cluster.shardCount())
                 .mapToObj(shard -> probe.objPutAsync("item", shard, Fields.of("mark", 0)))
                 .toList();
-    }
-
-    /** A stand-in can extend it too, and a node's counters leave that role out. */
-    private static boolean hasExtendedALease(SimCluster sim) {
-        return sim.nodes().stream()
-                .flatMap(node -> node.roles.partitions().stream())
-                .flatMap(partition -> partition.roles().stream())
-                .anyMatch(role -> role.counters().getOrDefault(Stat.LEASE_EXTENSIONS, 0L) > 0);
     }
 
     private static void checkFreshness(SimCluster sim) {

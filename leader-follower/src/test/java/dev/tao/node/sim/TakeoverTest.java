@@ -8,6 +8,7 @@ import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.async.Joins;
 import dev.tao.protocol.wire.ClientCall;
 import dev.tao.protocol.wire.InspectCall;
+import dev.tao.protocol.wire.NodeStats;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.protocol.write.Outcome;
 import dev.tao.protocol.write.RequestId;
@@ -34,6 +35,21 @@ class TakeoverTest extends Story<SimCluster> {
 
             assertThat(msToWriteEveryShard()).isLessThan(1500);
         }
+    }
+
+    @Test
+    void aFollowerReportsTheWorkOfItsStandIn() {
+        start(1, true);
+        VirtualNode follower = cluster.node("follower");
+        NodeStats dormant = cluster.await(follower.send(new InspectCall.GetStats()));
+
+        cluster.node("leader-0").crash();
+        msToWriteEveryShard();
+
+        NodeStats leading = cluster.await(follower.send(new InspectCall.GetStats()));
+        assertThat(dormant.get(Stat.TAKEOVERS)).isZero();
+        assertThat(leading.get(Stat.TAKEOVERS)).isEqualTo(8);
+        assertThat(leading.get(Stat.WRITES)).isEqualTo(8);
     }
 
     @Test
