@@ -7,11 +7,11 @@ import dev.tao.client.Job;
 import dev.tao.client.Tao;
 import dev.tao.client.internal.admin.Admin;
 import dev.tao.loadtest.history.Traffic;
-import dev.tao.node.harness.Scheduler;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.schema.Schema;
 import dev.tao.schema.SchemaFile;
 import dev.tao.sql.MoveState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 
 /** Changes a simulated cluster's schema and purges its tombstones, retrying until each change is accepted. */
 final class Operator {
-    private static final long SLOW_MOVE_MS = 50_000;
     private static final long RETRY_MS = 100;
 
     /** Each schema is the one before with some edits. It has a type more, whose name shows how far the cluster has come. */
@@ -70,6 +69,9 @@ final class Operator {
     private static final List<Schema> SCHEMAS = Stream.of(WITH_A_FIELD, WITH_INDEXES, WITH_OTHER_INDEXES)
             .map(SchemaFile::parse)
             .toList();
+
+    /** How far a move has come in one database. A move that keeps starting again repeats its steps. */
+    private record MoveStep(String database, int shard, MoveState.State state, long rows) {}
 
     private final SimCluster sim;
     private int wantedSteps;
@@ -124,21 +126,37 @@ final class Operator {
             sim.scheduler.runFor(100);
         }
         boolean needed = sim.mixesMovesAndRestores && (!sim.shardsAreSettled() || hasSpares());
-        // At the lowest rate, copying and verifying a few thousand rows takes over a minute.
-        long slowMoveEnds = sim.scheduler.now() + SLOW_MOVE_MS * Scheduler.MS;
-        sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled() || sim.scheduler.now() > slowMoveEnds);
-        sim.scheduler.runUntil(() -> needed || sim.shardsAreSettled());
-        for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs++) {
-            // A slow move that no restore disturbed goes on meanwhile.
-            assertThat(runs).as("runs of tao recover").isLessThan(150);
-            var unused = sim.nodes()
-                    .get(0)
-                    .send(new AdminCall.RecoverShards(
-                            false,
-                            IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
-            sim.scheduler.runFor(2000);
+        // A slow move takes minutes, so each wait is only for a step that no move has made before.
+        Set<MoveStep> seen = new HashSet<>(moveSteps());
+        for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs = seen.addAll(moveSteps()) ? 0 : runs + 1) {
+            assertThat(runs).as("runs of tao recover with no progress").isLessThan(30);
+            if (needed) {
+                recoverShards();
+            } else {
+                sim.scheduler.runUntil(() -> sim.shardsAreSettled() || !seen.containsAll(moveSteps()));
+            }
         }
         return needed;
+    }
+
+    private void recoverShards() {
+        var unused = sim.nodes()
+                .get(0)
+                .send(new AdminCall.RecoverShards(
+                        false,
+                        IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
+        sim.scheduler.runFor(2000);
+    }
+
+    private List<MoveStep> moveSteps() {
+        return sim.databases.stream()
+                .flatMap(database -> database.tables().shards.values().stream()
+                        .map(row -> new MoveStep(
+                                database.name,
+                                row.shard(),
+                                row.moveState().state(),
+                                row.moveState().progress().rows())))
+                .toList();
     }
 
     private boolean hasSpares() {
