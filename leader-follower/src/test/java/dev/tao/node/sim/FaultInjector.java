@@ -4,10 +4,12 @@ import dev.tao.loadtest.history.FaultLog;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
 import dev.tao.protocol.wire.AdminCall;
+import dev.tao.protocol.wire.Stat;
 import dev.tao.sql.StatementFailure;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -138,7 +140,8 @@ final class FaultInjector {
     /** Returns the shards whose calls may fail. */
     private IntPredicate shardsAffectedBy(Fault fault, SimDatabase database) {
         return switch (fault) {
-            case TRIM, NODE_CLOCK_JUMP, CLIENT_CLOCK_JUMP -> shard -> false;
+            case NODE_CLOCK_JUMP, CLIENT_CLOCK_JUMP -> shard -> false;
+            case TRIM -> shardsThatTheirLeaderDrops(database);
             case DATABASE_CRASH,
                     DOUBTFUL_COMMITS,
                     SLOW_COMMITS,
@@ -148,6 +151,21 @@ final class FaultInjector {
                     RESTORE -> shard -> orderedMoved.contains(shard) || sim.databaseOf(shard) == database;
             default -> shard -> true;
         };
+    }
+
+    /** If a trim takes entries that a leader's own cache has yet to read, the leader must take the shard again. */
+    private IntPredicate shardsThatTheirLeaderDrops(SimDatabase database) {
+        Map<VirtualNode, Long> before =
+                sim.nodes().stream().collect(Collectors.toMap(node -> node, FaultInjector::drops));
+        return shard -> sim.databaseOf(shard) == database
+                && before.entrySet().stream()
+                        .filter(node -> node.getKey().roles.self().id()
+                                == database.tables().rowOf(shard).owner())
+                        .anyMatch(node -> drops(node.getKey()) > node.getValue());
+    }
+
+    private static long drops(VirtualNode node) {
+        return node.counters().getOrDefault(Stat.DROPPED_SHARDS, 0L);
     }
 
     private String inject(Fault fault, SimDatabase database, long ms) {

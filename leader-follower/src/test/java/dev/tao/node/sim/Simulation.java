@@ -172,16 +172,7 @@ public final class Simulation {
             currentHistory().traffic().expectLists();
             operator.evolveSchema(random.nextLong(FAULTS_MS));
         }
-        Verdict prelude = currentHistory().checker().verdict();
-        runWithFaults(FAULTS_MS);
-        recover(probe);
-        Verdict amongFaults = histories.stream()
-                .map(history -> history.checker().verdict())
-                .reduce(Verdict.NONE, Verdict::plus)
-                .since(prelude);
-        amongFaults.shortfall(LEAST_AMONG_FAULTS).ifPresent(what -> {
-            throw new AssertionError("among the faults, " + what);
-        });
+        runUntilCheckedAmongFaults(probe);
         sim.await(currentHistory().traffic().sweep());
         if (random.nextInt(3) == 0) {
             faults.clear();
@@ -265,6 +256,29 @@ public final class Simulation {
             sim.scheduler.runFor(random.nextInt(30));
         }
         sim.scheduler.runFor(CALM_END_MS);
+    }
+
+    /** Very rarely the faults keep the whole cluster down from first to last, and the seed then has a second round. */
+    private void runUntilCheckedAmongFaults(Tao probe) {
+        Optional<String> shortfall = runRoundOfFaults(probe);
+        if (shortfall.isPresent()) {
+            shortfall = runRoundOfFaults(probe);
+        }
+        shortfall.ifPresent(what -> {
+            throw new AssertionError("in two rounds of faults, " + what);
+        });
+    }
+
+    /** Returns what the round checked too little of. */
+    private Optional<String> runRoundOfFaults(Tao probe) {
+        Verdict before = verdictSoFar();
+        runWithFaults(FAULTS_MS);
+        recover(probe);
+        return verdictSoFar().since(before).shortfall(LEAST_AMONG_FAULTS);
+    }
+
+    private Verdict verdictSoFar() {
+        return histories.stream().map(history -> history.checker().verdict()).reduce(Verdict.NONE, Verdict::plus);
     }
 
     private void runWithFaults(long ms) {
