@@ -19,7 +19,7 @@ public record Partition(RoleLoop loop, Role role, @Nullable LeaderRole leader) {
         return leader == null || leader.equals(role) ? List.of(role) : List.of(role, leader);
     }
 
-    /** Counts a stand-in's work too, but not its cache, whose reads the followers have counted already. */
+    /** Counts a stand-in's work too. The figures of a cache are the role's alone, or a read would count in both caches. */
     public Map<Stat, Long> counters() {
         Map<Stat, Long> sums = new EnumMap<>(role.cache().counters());
         roles().forEach(each -> each.counters().forEach((stat, count) -> sums.merge(stat, count, Long::sum)));

@@ -3,6 +3,7 @@ package dev.tao.node.sim;
 import dev.tao.loadtest.history.FaultLog;
 import dev.tao.node.harness.Scheduler;
 import dev.tao.node.harness.VirtualNode;
+import dev.tao.node.role.LeaderRole;
 import dev.tao.protocol.wire.AdminCall;
 import dev.tao.protocol.wire.Stat;
 import dev.tao.sql.StatementFailure;
@@ -155,17 +156,19 @@ final class FaultInjector {
 
     /** If a trim takes entries that a leader's own cache has yet to read, the leader must take the shard again. */
     private IntPredicate shardsThatTheirLeaderDrops(SimDatabase database) {
-        Map<VirtualNode, Long> before =
-                sim.nodes().stream().collect(Collectors.toMap(node -> node, FaultInjector::drops));
+        Map<LeaderRole, Long> before = sim.nodes().stream()
+                .flatMap(node -> node.roles.partitions().stream())
+                .flatMap(partition -> Stream.ofNullable(partition.leader()))
+                .collect(Collectors.toMap(leader -> leader, FaultInjector::drops));
         return shard -> sim.databaseOf(shard) == database
-                && before.entrySet().stream()
-                        .filter(node -> node.getKey().roles.self().id()
-                                == database.tables().rowOf(shard).owner())
-                        .anyMatch(node -> drops(node.getKey()) > node.getValue());
+                && before.keySet().stream()
+                        .filter(leader ->
+                                leader.id() == database.tables().rowOf(shard).owner())
+                        .anyMatch(leader -> drops(leader) > before.get(leader));
     }
 
-    private static long drops(VirtualNode node) {
-        return node.counters().getOrDefault(Stat.DROPPED_SHARDS, 0L);
+    private static long drops(LeaderRole leader) {
+        return leader.cache().counters().getOrDefault(Stat.DROPPED_SHARDS, 0L);
     }
 
     private String inject(Fault fault, SimDatabase database, long ms) {

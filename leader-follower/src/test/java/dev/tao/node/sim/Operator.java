@@ -126,26 +126,35 @@ final class Operator {
             sim.scheduler.runFor(100);
         }
         boolean needed = sim.mixesMovesAndRestores && (!sim.shardsAreSettled() || hasSpares());
-        // A slow move takes minutes, so each wait is only for a step that no move has made before.
-        Set<MoveStep> seen = new HashSet<>(moveSteps());
-        for (int runs = 0; !sim.shardsAreSettled() || hasSpares(); runs = seen.addAll(moveSteps()) ? 0 : runs + 1) {
-            assertThat(runs).as("runs of tao recover with no progress").isLessThan(30);
-            if (needed) {
-                recoverShards();
-            } else {
-                sim.scheduler.runUntil(() -> sim.shardsAreSettled() || !seen.containsAll(moveSteps()));
-            }
+        if (needed) {
+            recoverUntilSettled();
+        } else {
+            awaitMoves();
         }
+        assertThat(hasSpares()).as("a spare copy of a shard is left").isFalse();
         return needed;
     }
 
-    private void recoverShards() {
-        var unused = sim.nodes()
-                .get(0)
-                .send(new AdminCall.RecoverShards(
-                        false,
-                        IntStream.range(0, sim.cluster.shardCount()).boxed().toList()));
-        sim.scheduler.runFor(2000);
+    /** A slow move takes minutes, so each wait is only for a step that no move has made before. */
+    private void awaitMoves() {
+        Set<MoveStep> seen = new HashSet<>();
+        while (!sim.shardsAreSettled()) {
+            sim.scheduler.runUntil(() -> sim.shardsAreSettled() || seen.addAll(moveSteps()));
+        }
+    }
+
+    /** A slow move that no restore disturbed goes on meanwhile. */
+    private void recoverUntilSettled() {
+        List<Integer> shards =
+                IntStream.range(0, sim.cluster.shardCount()).boxed().toList();
+        Set<MoveStep> seen = new HashSet<>();
+        int fruitlessRuns = 0;
+        while (!sim.shardsAreSettled() || hasSpares()) {
+            fruitlessRuns = seen.addAll(moveSteps()) ? 0 : fruitlessRuns + 1;
+            assertThat(fruitlessRuns).as("runs of tao recover with no progress").isLessThan(30);
+            var unused = sim.nodes().get(0).send(new AdminCall.RecoverShards(false, shards));
+            sim.scheduler.runFor(2000);
+        }
     }
 
     private List<MoveStep> moveSteps() {

@@ -262,6 +262,7 @@ public final class Simulation {
     private void runUntilCheckedAmongFaults(Tao probe) {
         Optional<String> shortfall = runRoundOfFaults(probe);
         if (shortfall.isPresent()) {
+            counts.put("second_rounds", 1L);
             shortfall = runRoundOfFaults(probe);
         }
         shortfall.ifPresent(what -> {

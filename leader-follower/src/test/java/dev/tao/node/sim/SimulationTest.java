@@ -29,6 +29,9 @@ class SimulationTest {
 
     private static final long WRITES_PER_SEED = 100;
 
+    /** About one seed in 50,000 needs a second round of faults. More would mean that faults stop writes for longer. */
+    private static final int SEEDS_PER_SECOND_ROUND = 5000;
+
     /** It needs two rare faults together, which about one seed in 40 has. */
     private static final String RAREST_PATH = "restores_beside_moves";
 
@@ -117,6 +120,9 @@ class SimulationTest {
         if (SEEDS >= SEEDS_TO_REACH_EVERY_PATH) {
             assertThat(totals.get("reads_exact")).isGreaterThan(READS_EXACT_PER_SEED * SEEDS);
             assertThat(totals.get("writes_acknowledged")).isGreaterThan(WRITES_PER_SEED * SEEDS);
+            assertThat(totals.getOrDefault("second_rounds", 0L))
+                    .as("seeds that needed a second round of faults")
+                    .isLessThanOrEqualTo(1 + SEEDS / SEEDS_PER_SECOND_ROUND);
             assertThat(RARE_PATHS)
                     .allSatisfy(path -> assertThat(seedsThatReached.getOrDefault(path, 0))
                             .as(path)
