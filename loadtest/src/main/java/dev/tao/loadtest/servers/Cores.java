@@ -5,13 +5,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** This process's cores, split into one for the servers and the rest for the driver, in the notation of taskset. */
 record Cores(String all, String server, String driver) {
     private static final String ALLOWED = "Cpus_allowed_list:";
-    private static final int PIN_TRIES = 5;
+    private static final int PIN_TRIES = 50;
+    private static final long PIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** Empty where nothing can be pinned: with one core, or without Linux's taskset. */
     static Optional<Cores> ofThisProcess() throws IOException {
@@ -44,10 +47,11 @@ record Cores(String all, String server, String driver) {
                 Shell.run("taskset", "--all-tasks", "--cpu-list", "--pid", cores, Long.toString(pid));
                 return;
             } catch (IOException e) {
-                // taskset gives up when a thread ends under it.
-                if (tries == PIN_TRIES) {
-                    throw e;
+                if (tries == PIN_TRIES || ProcessHandle.of(pid).isEmpty()) {
+                    throw new IOException("taskset could not move process " + pid + " to cores " + cores, e);
                 }
+                // taskset gives up when a thread ends under it, and a server ends many when a pool is closed.
+                LockSupport.parkNanos(PIN_PAUSE_NANOS);
             }
         }
     }
