@@ -40,14 +40,14 @@ record Cores(String all, String server, String driver) {
                 : Optional.of(new Cores(list, cores.get(last), String.join(",", cores.subList(0, last))));
     }
 
-    /** Moves every thread of a process. */
+    /** Moves every thread of a process, unless it has ended. */
     static void pin(long pid, String cores) throws IOException {
-        for (int tries = 1; ; tries++) {
+        for (int tries = 1; ProcessHandle.of(pid).isPresent(); tries++) {
             try {
                 Shell.run("taskset", "--all-tasks", "--cpu-list", "--pid", cores, Long.toString(pid));
                 return;
             } catch (IOException e) {
-                if (tries == PIN_TRIES || ProcessHandle.of(pid).isEmpty()) {
+                if (tries == PIN_TRIES) {
                     throw new IOException("taskset could not move process " + pid + " to cores " + cores, e);
                 }
                 // taskset gives up when a thread ends under it, and a server ends many when a pool is closed.

@@ -190,14 +190,9 @@ public final class ProcessEnvironment implements AutoCloseable {
 
     private synchronized void place(String servers, String driver) throws IOException {
         for (ChildProcess child : newestFirst) {
-            try {
-                if (child.isAlive()) {
-                    Cores.pin(child.pid(), servers);
-                }
-            } catch (IOException e) {
-                if (child.isAlive()) {
-                    throw e;
-                }
+            // The id of a child that ended long ago may be another process's by now.
+            if (child.isAlive()) {
+                Cores.pin(child.pid(), servers);
             }
         }
         Cores.pin(ProcessHandle.current().pid(), driver);
