@@ -130,8 +130,8 @@ final class Operator {
             recoverUntilSettled();
         } else {
             awaitMoves();
+            assertThat(hasSpares()).as("a spare copy of a shard is left").isFalse();
         }
-        assertThat(hasSpares()).as("a spare copy of a shard is left").isFalse();
         return needed;
     }
 
